@@ -1,0 +1,1 @@
+"""Rule learners, Bayesian observers, planners and baselines."""

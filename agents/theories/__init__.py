@@ -1,0 +1,1 @@
+"""The theories that a Bayesian agent can hold, one module or folder each."""

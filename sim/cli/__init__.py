@@ -1,0 +1,44 @@
+"""The command line. Each module of `commands` is a thin shell over the Python function of its name."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from whyworlds import __version__
+from whyworlds.cli import commands
+from whyworlds.core.errors import InputError, RunError
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    app.command(_module.name)(import_module(f"{commands.__name__}.{_module.name}").command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"whyworlds {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _whyworlds(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A laboratory for causal learning. Start with: whyworlds list"""
+
+
+def main(args: list[str] | None = None) -> None:
+    try:
+        app(args, prog_name="whyworlds")
+    except (InputError, RunError) as error:
+        from whyworlds.runs.display import printable
+
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,1 @@
+"""What worlds and agents share: time, events, the kernel, rules and the types of belief."""

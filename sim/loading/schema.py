@@ -1,0 +1,46 @@
+"""The JSON Schema of scenario files, for editors."""
+
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from whyworlds.core.agent import AGENTS
+from whyworlds.core.world import WORLDS
+from whyworlds.loading.plugins import Plugins, plug_in
+from whyworlds.loading.scenario import Outline
+
+
+def schema(*, plugins: Plugins = ()) -> dict[str, Any]:
+    plug_in(plugins)
+    worlds = {kind: cls.Params for kind, cls in WORLDS.all().items()}
+    agents = {kind: cls.Params for kind, cls in AGENTS.all().items()}
+    models: list[Any] = [Outline, *worlds.values(), *agents.values()]
+    references, shared = models_json_schema([(model, "validation") for model in models])
+
+    def definition(model: Any) -> dict[str, Any]:
+        return dict(shared["$defs"][references[model, "validation"]["$ref"].rpartition("/")[2]])
+
+    def one_of(kinds: dict[str, Any]) -> dict[str, Any]:
+        cases = []
+        for kind, model in kinds.items():
+            own = definition(model)
+            own["properties"] = {"kind": {"const": kind}, **own["properties"]}
+            cases.append({"if": {"properties": {"kind": {"const": kind}}}, "then": own})
+        return {
+            "type": "object",
+            "required": ["kind"],
+            "properties": {"kind": {"enum": [*kinds]}},
+            "allOf": cases,
+        }
+
+    top = definition(Outline)
+    top["properties"] = top["properties"] | {
+        "world": one_of(worlds),
+        "agents": {"type": "object", "additionalProperties": one_of(agents)},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **top,
+        "title": "whyworlds scenario",
+        **shared,
+    }

@@ -1,0 +1,1 @@
+"""Running one scenario, and what comes out of it."""

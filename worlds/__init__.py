@@ -1,0 +1,1 @@
+"""The micro-worlds, one folder each."""

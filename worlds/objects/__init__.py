@@ -1,0 +1,3 @@
+from whyworlds.worlds.objects.world import Objects
+
+__all__ = ["Objects"]

@@ -1,0 +1,159 @@
+"""Objects that appear, move and vanish, and any other events, driven by rules."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from whyworlds.core.errors import InputError, require_known
+from whyworlds.core.events import Action, Event, Value, is_hidden
+from whyworlds.core.params import Count, Name, NonNegative, Params, listed
+from whyworlds.core.rules import Rule, RuleSet
+from whyworlds.core.world import Description, Setting, Truth, World
+from whyworlds.worlds.objects.background import Background, draw, rates
+from whyworlds.worlds.objects.consistency import Domains, check_loops, check_names, domains
+from whyworlds.worlds.objects.generator import Recipe, generate
+from whyworlds.worlds.objects.laws import Laws
+from whyworlds.worlds.objects.vocabulary import NOWHERE, event_of, spelt
+
+Label = Annotated[Name, AfterValidator(spelt)]
+RANDOM_RUN = 1000
+"""How many events a random world shows when nothing else ends it."""
+
+
+def _respelt(rule: Rule) -> Rule:
+    return rule.model_copy(update={"cause": [*map(spelt, rule.cause)], "effect": spelt(rule.effect)})
+
+
+class Scene(Params):
+    at: NonNegative = Field(description="When.")
+    event: Annotated[list[Label], BeforeValidator(listed)] = Field(
+        description="What happens: one event, or a list."
+    )
+    forced: bool = Field(default=False, description="Whether it is shown as an intervention.")
+
+
+class Objects(World, kind="objects"):
+    """Events and states that follow rules, among them Ho's App, Disapp and Move."""
+
+    class Params(RuleSet, World.Params):
+        rules: list[Annotated[Rule, AfterValidator(_respelt)]] = Field(default=[], description="The laws.")
+        background: dict[Label, NonNegative] = RuleSet.model_fields["background"]  # type: ignore[assignment]
+        script: list[Scene] | None = Field(
+            default=None,
+            description="Show exactly these events. The rules are then only the truth to score against.",
+        )
+        random: Recipe | None = Field(
+            default=None,
+            description="Draw further rules from the seed, as an otherwise empty world does.",
+        )
+        actions: list[Label] = Field(
+            default=[], description="Events that happen only when someone forces them."
+        )
+        streams: Annotated[Count, Field(ge=1, le=100_000)] = Field(
+            default=1,
+            description="How many independent streams obey the rules. Interventions go to the first.",
+        )
+        events: Annotated[Count, Field(ge=1)] | None = Field(
+            default=None, description="End after this many visible events."
+        )
+
+    params: Params
+
+    def __init__(self, params: Params, setting: Setting) -> None:
+        super().__init__(params, setting)
+        self.ruleset: RuleSet = params
+        self._length = params.events
+        bare = not (
+            params.rules or params.background or params.states or params.actions or setting.interventions
+        )
+        if params.random or (bare and params.script is None):
+            drawn = generate(params.random or Recipe(), self.generator("rules"))
+            merged: dict[str, Any] = {
+                "rules": [*params.rules, *drawn.rules],
+                "background": drawn.background | params.background,
+                "states": drawn.states | params.states,
+            }
+            self.ruleset = params.model_copy(update=merged)
+            if setting.until is None:
+                self._length = params.events or RANDOM_RUN
+        self.streams = [""] if params.streams == 1 else [str(index + 1) for index in range(params.streams)]
+        self._restless = params.script is None and any(rates(self.ruleset.background, self.ruleset.states))
+        if self._restless and setting.until is None and not self._length and not setting.acted:
+            raise InputError(
+                "things happen here by themselves, so the run would never end",
+                "Add `until` to the scenario, or `events` to the world.",
+                path=("background" if params.background else "states",),
+            )
+        check_names(params.rules, self._labels, self._domains)
+        check_loops(params.rules)
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        """Every event that can happen, a drifting state's aside."""
+        scripted = (label for scene in self.params.script or () for label in scene.event)
+        effects = (rule.effect for rule in self.ruleset.rules if not rule.prevents)
+        forced = (action.name for action in self.setting.interventions)
+        return sorted({*self.ruleset.background, *effects, *scripted, *self.params.actions, *forced})
+
+    @cached_property
+    def _domains(self) -> Domains:
+        return domains(self.ruleset, self._labels)
+
+    def start(self) -> None:
+        initial = self._initial()
+        for event in initial:
+            self.kernel.put(0, event)
+        live = self.params.script is None
+        self.laws = Laws(self.kernel, self.ruleset.rules if live else (), initial, lambda: self.rng)
+        for scene in self.params.script or ():
+            for label in scene.event:
+                self.kernel.call(scene.at, partial(self.laws.happen, label, self.streams[0], scene.forced))
+        if self._restless:
+            Background(self.laws, self.ruleset, self.streams, initial, self.generator("background"))
+        if self._length:
+            self._left = self._length
+            self.kernel.subscribe(self._count_down)
+
+    def describe(self) -> Description:
+        settings = (
+            f"{name}={value}" for name, drift in self.ruleset.states.items() for value in drift.values or ()
+        )
+        return Description(
+            actions=[label for label in sorted({*self._labels, *settings}) if not is_hidden(label)],
+            senses=[name for name in sorted(self._domains) if not is_hidden(name)],
+        )
+
+    def truth(self) -> Truth:
+        rules = [rule for rule in self.ruleset.rules if rule.in_force(self.kernel.time)]
+        if self.params.script is not None and not self.ruleset.rules:
+            return Truth()
+        edges = list(dict.fromkeys((cause, rule.effect) for rule in rules for cause in rule.cause))
+        return Truth(edges, rules, self._domains)
+
+    def check(self, action: Action) -> None:
+        event = event_of(action.name)
+        if (event.state or event.name) not in self._domains:
+            require_known(spelt(action.name), self._labels, "event")
+
+    def intervene(self, action: Action) -> None:
+        self.laws.happen(action.name, self.streams[0], forced=True)
+
+    def _initial(self) -> list[Event]:
+        placed = {event.variable: NOWHERE for event in map(event_of, self._labels) if event.variable}
+        rng = self.generator("initial") if self.ruleset.states else None
+        events = []
+        for stream in self.streams:
+            drawn = {name: draw(drift, rng) for name, drift in self.ruleset.states.items()} if rng else {}
+            values: dict[str, Value] = {**placed, **drawn, **self.ruleset.initial}
+            events += [
+                Event(0, 0.0, name, value, None, stream, False, is_hidden(name), True)
+                for name, value in values.items()
+            ]
+        return events
+
+    def _count_down(self, events: Sequence[Event]) -> None:
+        self._left -= sum(not event.given for event in events)
+        if self._left <= 0:
+            self.finish()
