@@ -1,0 +1,1 @@
+"""Ho's effective causal learning."""
