@@ -1,0 +1,1 @@
+from whyworlds.agents.bayes.agent import Bayes as Bayes
