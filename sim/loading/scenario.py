@@ -50,9 +50,7 @@ class Intervention(Params):
 class Outline(Params):
     """The top level of a scenario file."""
 
-    format: Annotated[Count, Field(ge=1, le=FORMAT)] = Field(
-        default=FORMAT, description="The file format's version."
-    )
+    format: Annotated[Count, Field(ge=1)] = Field(default=FORMAT, description="The file format's version.")
     title: str = Field(default="", description="One line.")
     description: str = Field(default="", description="What it shows, and why.")
     seed: Count = Field(default=0, description="With the rest of the file, it decides the whole run.")
@@ -97,6 +95,10 @@ class Scenario:
 
     @classmethod
     def of(cls, name: str, source: Source) -> "Scenario":
+        if isinstance(version := source.data.get("format"), int) and version > FORMAT:
+            raise source.locate(
+                InputError("this file is from a newer whyworlds", "Upgrade to open it."), "format"
+            )
         outline = source.validate(Outline, source.data)
         times = [(("interventions", i, "at"), each.at) for i, each in enumerate(outline.interventions)]
         for path, time in [(("until",), outline.until or 0), *times]:
