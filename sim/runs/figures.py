@@ -35,7 +35,7 @@ def panels(
 
 
 def literal(text: object) -> str:
-    """A user's text for a title, label or legend: Matplotlib would read what is between two $ as a formula."""
+    """A user's text for a title, label or legend: Matplotlib would read $...$ as a formula."""
     return printable(str(text)).replace("$", r"\$")
 
 
