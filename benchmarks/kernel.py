@@ -139,9 +139,8 @@ def main():
     for _ in range(ROUNDS):
         for name, sources in best:
             best[name, sources] = max(best[name, sources], rate(systems[name], sources))
-    print(
-        "\n| Million events a second | 1 source | Our lead | 1,000 sources | Our lead |\n|---|---|---|---|---|"
-    )
+    print("\n| Million events a second | 1 source | Our lead | 1,000 sources | Our lead |")
+    print("|---|---|---|---|---|")
     for name in systems:
         cells = (
             f"{best[name, n] / 1e6:.2f} | {best['whyworlds', n] / best[name, n]:.1f}x" for n in (1, 1000)

@@ -40,14 +40,14 @@ def check_names(rules: Sequence[Rule], labels: Iterable[str], values: Mapping[st
             if event_of(cause).label not in possible:
                 raise InputError(
                     f"nothing makes '{cause}' happen",
-                    _guess(cause, possible) + "Give it a `background` rate, or list it in `actions`.",
+                    guess(cause, possible) + "Give it a `background` rate, or list it in `actions`.",
                     path=("rules", index, "cause", place),
                 )
         for place, clause in enumerate(rule.when):
             for name, test in clause.items():
                 path = ("rules", index, "when", place, name)
                 if name not in values:
-                    mend = f"{_guess(name, values)}Give it a value in `initial` or `states`."
+                    mend = f"{guess(name, values)}Give it a value in `initial` or `states`."
                     raise InputError(f"nothing sets the state '{name}'", mend, path=path)
                 wanted = test.value if isinstance(test, Not) else test
                 categories = [value for value in values[name] if isinstance(value, str)]
@@ -56,9 +56,9 @@ def check_names(rules: Sequence[Rule], labels: Iterable[str], values: Mapping[st
                 if (
                     isinstance(wanted, str)
                     and wanted not in categories
-                    and (guess := _guess(wanted, categories))
+                    and (advice := guess(wanted, categories))
                 ):
-                    mend = f"{guess}If not, list '{name}={wanted}' in `actions`."
+                    mend = f"{advice}If not, list '{name}={wanted}' in `actions`."
                     raise InputError(f"'{name}' is never '{wanted}'", mend, path=path)
 
 
@@ -84,6 +84,6 @@ def check_loops(rules: Sequence[Rule]) -> None:
         ) from None
 
 
-def _guess(word: str, options: Iterable[str]) -> str:
+def guess(word: str, options: Iterable[str]) -> str:
     advice = suggest(word, sorted(options))
     return f"{advice} " if advice.endswith("?") else ""

@@ -12,7 +12,7 @@ from whyworlds.core.params import Count, Name, NonNegative, Params, listed
 from whyworlds.core.rules import Rule, RuleSet
 from whyworlds.core.world import Description, Setting, Truth, World
 from whyworlds.worlds.objects.background import Background, draw, rates
-from whyworlds.worlds.objects.consistency import Domains, check_loops, check_names, domains
+from whyworlds.worlds.objects.consistency import Domains, check_loops, check_names, domains, guess
 from whyworlds.worlds.objects.generator import Recipe, generate
 from whyworlds.worlds.objects.laws import Laws
 from whyworlds.worlds.objects.vocabulary import NOWHERE, event_of, spelt
@@ -65,9 +65,7 @@ class Objects(World, kind="objects"):
         super().__init__(params, setting)
         self.ruleset: RuleSet = params
         self._length = params.events
-        bare = not (
-            params.rules or params.background or params.states or params.actions or setting.interventions
-        )
+        bare = not (params.rules or params.background or params.states or params.actions)
         if params.random or (bare and params.script is None):
             drawn = generate(params.random or Recipe(), self.generator("rules"))
             merged: dict[str, Any] = {
@@ -90,12 +88,15 @@ class Objects(World, kind="objects"):
         check_loops(params.rules)
 
     @cached_property
-    def _labels(self) -> list[str]:
-        """Every event that can happen, a drifting state's aside."""
+    def _declared(self) -> set[str]:
         scripted = (label for scene in self.params.script or () for label in scene.event)
         effects = (rule.effect for rule in self.ruleset.rules if not rule.prevents)
-        forced = (action.name for action in self.setting.interventions)
-        return sorted({*self.ruleset.background, *effects, *scripted, *self.params.actions, *forced})
+        return {*self.ruleset.background, *effects, *scripted, *self.params.actions}
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        """Every event that can happen, a drifting state's aside."""
+        return sorted(self._declared | {spelt(action.name) for action in self.setting.interventions})
 
     @cached_property
     def _domains(self) -> Domains:
@@ -134,8 +135,13 @@ class Objects(World, kind="objects"):
 
     def check(self, action: Action) -> None:
         event = event_of(action.name)
-        if (event.state or event.name) not in self._domains:
-            require_known(spelt(action.name), self._labels, "event")
+        if (event.state or event.name) in self._domains or event.name in self._declared:
+            return
+        require_known(event.name, self._labels, "event")
+        # A scenario may force an event that no rule mentions, unless it looks like a slip for one that does.
+        causes = {cause for rule in self.ruleset.rules for cause in rule.cause}
+        if event.name not in causes and (advice := guess(event.name, causes)):
+            raise InputError(f"no rule mentions '{event.name}'", f"{advice}If not, list it in `actions`.")
 
     def intervene(self, action: Action) -> None:
         self.laws.happen(action.name, self.streams[0], forced=True)
