@@ -1,0 +1,3 @@
+from whyworlds.worlds.devices.world import Devices
+
+__all__ = ["Devices"]

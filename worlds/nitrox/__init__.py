@@ -1,0 +1,3 @@
+from whyworlds.worlds.nitrox.world import NitroX
+
+__all__ = ["NitroX"]
