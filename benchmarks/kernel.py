@@ -107,7 +107,7 @@ def with_mesa(sources, until):
 
     # Mesa holds callbacks weakly, and would otherwise also run an empty step at each unit of time.
     model.sources = [Source(f"source{index}") for index in range(sources)]
-    model._default_schedule.stop()
+    model._default_schedule.cancel()
     return lambda: model.run_until(until), lambda: first.count
 
 

@@ -52,9 +52,9 @@ def form(schema):
 
 
 def note_parts(annotation):
-    if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, BaseModel):
-        if annotation is not OfKind and parts.setdefault(annotation.__name__, annotation) is not annotation:
-            raise ValueError(f"two parameter models are called {annotation.__name__}")
+    if isinstance(annotation, type(BaseModel)) and annotation is not OfKind:
+        first = parts.setdefault(annotation.__name__, annotation)
+        assert first is annotation, f"{first} and {annotation} share a name"
     for argument in get_args(annotation):
         note_parts(argument)
 

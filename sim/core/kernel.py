@@ -80,12 +80,13 @@ class Kernel(simpy.Environment):
         time = tick / self.clock.rate
         self.put(tick, Event(tick, time, name, value, args, stream, forced, name[:1] == "?", given, variable))
 
-    def emitter(self, like: Event) -> Callable[[int, str], None]:
-        """`emit` for hot loops: a function that repeats one event at a given tick, in a given stream."""
+    def emitter(self, like: Event, delay: Callable[[], int]) -> Callable[[Event], None]:
+        """`emit` for hot loops: a reaction that repeats one event, `delay()` ticks after its cause."""
         _, _, name, value, args, _, forced, hidden, given, variable = like
         agenda, ticks, rate, new, put = self._agenda, self._ticks, self.clock.rate, tuple.__new__, self.put
 
-        def emit(tick: int, stream: str) -> None:
+        def emit(cause: Event) -> None:
+            tick, stream = cause.tick + delay(), cause.stream
             event = new(
                 Event, (tick, tick / rate, name, value, args, stream, forced, hidden, given, variable)
             )

@@ -21,6 +21,6 @@ def one_by_one(draw: Callable[[int], NDArray[Any]]) -> Callable[[], Any]:
         size = 16
         while True:
             yield draw(size).tolist()
-            size = min(2 * size, 512)
+            size = min(4 * size, 1024)
 
     return chain.from_iterable(blocks()).__next__

@@ -1,6 +1,7 @@
 """What happens by itself: background events and drifting states, as one marked Poisson process."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from math import tau
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from whyworlds.core.clock import LAST_TICK
 from whyworlds.core.events import Event, Value, is_hidden
 from whyworlds.core.rules import Drift, RuleSet
-from whyworlds.worlds.objects.laws import Emit, Laws
+from whyworlds.worlds.objects.laws import Laws, Reaction
 
 
 def draw(drift: Drift, rng: np.random.Generator, other_than: Value | None = None) -> Value:
@@ -30,9 +31,12 @@ class Background:
         initial: Sequence[Event],
         rng: np.random.Generator,
     ) -> None:
-        self._kernel, self._streams, self._rhythm, self._rng = laws.kernel, streams, rules.rhythm, rng
+        self._kernel, self._rhythm, self._rng = laws.kernel, rules.rhythm, rng
         self._values: dict[tuple[str, str], Value | None] = {(e.stream, e.name): e.value for e in initial}
-        self._emitters: list[Callable[[int, str], None]] = [laws.emitter(label) for label in rules.background]
+        # An arrival is scheduled as an effect of the start of its stream.
+        self._starts = [Event(0, 0.0, "", stream=stream) for stream in streams]
+        self._arrival: deque[int] = deque()
+        self._emitters = [laws.emitter(label, self._arrival.popleft) for label in rules.background]
         self._emitters += [self._drifter(name, drift) for name, drift in rules.states.items()]
         self._events = len(rules.background)
         self._peak = 1 + (rules.rhythm.depth if rules.rhythm else 0)
@@ -40,8 +44,9 @@ class Background:
         self._time, self._block = 0.0, 16
         self._refill()
 
-    def _drifter(self, name: str, drift: Drift) -> Emit:
-        def change(tick: int, stream: str) -> None:
+    def _drifter(self, name: str, drift: Drift) -> Reaction:
+        def change(start: Event) -> None:
+            tick, stream = self._arrival.popleft(), start.stream
             value = self._values[stream, name] = draw(drift, self._rng, self._values[stream, name])
             time = self._kernel.clock.time(tick)
             self._kernel.put(tick, Event(tick, time, name, value, stream=stream, hidden=is_hidden(name)))
@@ -52,17 +57,16 @@ class Background:
         rng, size, total = self._rng, self._block, self._cumulative[-1]
         times = self._time + np.cumsum(rng.exponential(1 / total, size))
         marks = np.searchsorted(self._cumulative, rng.random(size) * total, "right")
-        streams = rng.integers(len(self._streams), size=size)
+        streams = rng.integers(len(self._starts), size=size)
         ticks = np.minimum(times * self._kernel.clock.rate, LAST_TICK).round().astype(np.int64)
         self._time, self._block, last = times[-1], min(2 * size, 256), int(ticks[-1])
         kept = ticks < LAST_TICK
         if self._rhythm:
             level = 1 + self._rhythm.depth * np.sin(tau * times / self._rhythm.period)
             kept &= (marks >= self._events) | (rng.random(size) * self._peak < level)
-        for tick, mark, stream in zip(
-            ticks[kept].tolist(), marks[kept].tolist(), streams[kept].tolist(), strict=True
-        ):
-            self._emitters[mark](tick, self._streams[stream])
+        self._arrival.extend(ticks[kept].tolist())
+        for mark, stream in zip(marks[kept].tolist(), streams[kept].tolist(), strict=True):
+            self._emitters[mark](self._starts[stream])
         if last < LAST_TICK:
             self._kernel.put(last, self._refill)
 

@@ -6,9 +6,11 @@ from functools import cached_property, partial
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whyworlds.core.clock import LAST_TICK
 from whyworlds.core.conditions import holds
+from whyworlds.core.delays import Delay, Law
 from whyworlds.core.events import Event, Value
 from whyworlds.core.kernel import Kernel
 from whyworlds.core.rules import Rule, Term
@@ -16,7 +18,6 @@ from whyworlds.core.seeds import one_by_one
 from whyworlds.core.states import States
 from whyworlds.worlds.objects.vocabulary import event_of
 
-Emit = Callable[[int, str], None]
 Reaction = Callable[[Event], None]
 
 
@@ -35,6 +36,7 @@ class Laws:
         """As they stood before the current tick."""
         self.states.apply(initial)
         self._levels: dict[tuple[str, str], Value | None] = {(e.stream, e.name): e.value for e in initial}
+        self._draws: dict[Law, Callable[[], int]] = {}
         self._preventable = {rule.effect for rule in rules if rule.prevents}
         self._windows: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
         if any(rule.when for rule in rules):
@@ -44,11 +46,13 @@ class Laws:
         for rule in rules:
             self._install(rule)
 
-    def emitter(self, label: str) -> Emit:
-        """Makes an event happen at a tick, unless it is prevented by then."""
+    def emitter(self, label: str, delay: Callable[[], int]) -> Reaction:
+        """Makes an event happen `delay()` ticks after a cause, unless it is prevented by then."""
         if label not in self._preventable and Term.parse(label).increment is None:
-            return self.kernel.emitter(event_of(label))
-        return lambda tick, stream: self.kernel.put(tick, partial(self._unless_prevented, label, stream))
+            return self.kernel.emitter(event_of(label), delay)
+        return lambda cause: self.kernel.put(
+            cause.tick + delay(), partial(self._unless_prevented, label, cause.stream)
+        )
 
     def happen(self, label: str, stream: str, forced: bool = False) -> None:
         """Make an event happen now."""
@@ -80,7 +84,7 @@ class Laws:
         return windows
 
     def _install(self, rule: Rule) -> None:
-        fire = self._suppress(rule) if rule.prevents else self._produce(rule)
+        fire = self._suppress(rule) if rule.prevents else self.emitter(rule.effect, self._delay(rule.delay))
         if rule.probability < 1:
             fire = _only_if(lambda _: self._chance() < rule.probability, fire)
         if rule.when:
@@ -100,21 +104,19 @@ class Laws:
             reaction = _only_if(lambda cause: not cause.given, reaction)
         self.kernel.react(wanted.name, reaction)
 
-    def _produce(self, rule: Rule) -> Reaction:
-        emit, clock, law = self.emitter(rule.effect), self.kernel.clock, rule.delay.law
-        if rule.delay.is_fixed:
-            delay = repeat(clock.ticks(rule.delay.summary[1])).__next__
-        else:
-            delay = one_by_one(
-                lambda size: (
-                    np.minimum(law.sample(self._rng(), size) * clock.rate, LAST_TICK).round().astype(np.int64)
-                )
+    def _delay(self, delay: Delay) -> Callable[[], int]:
+        clock = self.kernel.clock
+        if delay.is_fixed:
+            return repeat(clock.ticks(delay.summary[1])).__next__
+
+        def draw(size: int) -> NDArray[np.int64]:
+            return (
+                np.minimum(delay.law.sample(self._rng(), size) * clock.rate, LAST_TICK)
+                .round()
+                .astype(np.int64)
             )
 
-        def produce(cause: Event) -> None:
-            emit(cause[0] + delay(), cause[5])  # tick and stream; by name they cost a tenth more
-
-        return produce
+        return self._draws.setdefault(delay.law, one_by_one(draw))
 
     def _suppress(self, rule: Rule) -> Reaction:
         start, end = map(self.kernel.clock.ticks, rule.window)
