@@ -1,7 +1,7 @@
 """Finds worlds, agents and theories by their `kind`."""
 
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Generic, TypeVar
 
@@ -23,6 +23,11 @@ class Registry(Generic[T]):
 
     def add(self, kind: str, cls: T) -> None:
         self._classes[kind] = cls
+
+    @property
+    def loaded(self) -> Mapping[str, T]:
+        """The classes that have been defined so far."""
+        return self._classes
 
     def find(self, kind: str) -> T:
         if kind not in self._classes and (module := kind.replace("-", "_")) in self._bundled():
