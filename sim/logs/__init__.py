@@ -1,0 +1,1 @@
+"""Learning from a log, and explaining one by rules."""

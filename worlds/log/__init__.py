@@ -1,0 +1,3 @@
+from whyworlds.worlds.log.world import Log
+
+__all__ = ["Log"]

@@ -1,0 +1,137 @@
+"""Which column of a log holds what."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from whyworlds.core.errors import InputError
+from whyworlds.core.params import Name, Params, listed
+from whyworlds.tables import Table
+
+_STARTS = ("start", "start_time", "start_timestamp", "start_date", "started", "started_at", "begin", "onset")
+USUAL = {
+    "time": (
+        *("time", "timestamp", "datetime", "last_changed", "last_updated", "event_time", "time:timestamp"),
+        *(*_STARTS, "created_at", "ts", "t", "date"),
+    ),
+    "event": ("event", "entity_id", "event_name", "event_type", "activity", "concept:name", "sensor", "name"),
+    "value": ("value", "state"),
+    "stream": ("stream", "case_id", "case:concept:name"),
+    "end": ("end", "end_time", "end_timestamp", "end_date", "ended", "ended_at", "stop", "finish"),
+    "forced": ("forced",),
+}
+"""The headings that need no option, the likeliest first."""
+
+Headings = Annotated[list[Name], BeforeValidator(listed)]
+
+
+def _no_decimal_point(mark: Any) -> Any:
+    return {"point": ".", "comma": ","}.get(mark, mark) if isinstance(mark, str) else mark
+
+
+class Reading(Params):
+    """How to read a user's log. For a role that must stay empty, name no column: `[]`."""
+
+    time: Headings | None = Field(default=None, description="The column of times; or of dates, then times.")
+    event: Headings | None = Field(default=None, description="The column of names, or several to join.")
+    value: Headings | None = Field(default=None, max_length=1, description="The column of values.")
+    stream: Headings | None = Field(default=None, description="The column of streams, or several to join.")
+    end: Headings | None = Field(
+        default=None, description="The column of end times, with which each row is a state that lasts."
+    )
+    forced: Headings | None = Field(
+        default=None, max_length=1, description="The column that is true for interventions."
+    )
+    categories: Headings = Field(
+        default=[], description="Events whose numbers are categories, not measurements; `*` for all."
+    )
+    dates: Literal["day-first", "month-first", "year-first"] | None = Field(
+        default=None, description="The order in dates such as 01/02/2024, where the log does not show it."
+    )
+    zone: Name | None = Field(
+        default=None, description="The time zone of dates that give none, as in Europe/Madrid."
+    )
+    decimal: Annotated[Literal[".", ","], BeforeValidator(_no_decimal_point)] | None = Field(
+        default=None, description="The decimal mark (`point` or `comma`), where the log does not show it."
+    )
+    duplicates: Literal["drop", "keep"] = Field(
+        default="drop", description="What to do with a row that repeats another in every column."
+    )
+
+    def headings(self) -> list[str]:
+        """Those to expect in the header."""
+        given = [name for role in USUAL for name in getattr(self, role) or ()]
+        parts = [part for name in given for part in _parts(name)]
+        return [*given, *parts, *(name for names in USUAL.values() for name in names)]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The indices of the columns in each role."""
+
+    time: list[int]
+    event: list[int]
+    value: list[int]
+    stream: list[int]
+    end: list[int]
+    forced: list[int]
+    unused: list[int]
+
+    @classmethod
+    def of(cls, table: Table, reading: Reading) -> "Columns":
+        roles = {
+            role: [index for name in names for index in _named(table, name)]
+            for role in USUAL
+            if (names := getattr(reading, role)) is not None
+        }
+        taken = {index for indices in roles.values() for index in indices}
+        for role, names in USUAL.items():
+            if role not in roles:
+                found = (index for name in names if (index := table.find(name)) not in (None, *taken))
+                roles[role] = [index] if (index := next(found, None)) is not None else []
+                taken.update(roles[role])
+        if reading.end is None and reading.time is not None and roles["time"] != [table.find("time")]:
+            roles["end"] = []  # whoever picks the start, and not the end, asks for moments
+        for role in ("time", "event"):
+            if not roles[role]:
+                raise InputError(
+                    f"no column is headed '{role}'; the header has {', '.join(map(repr, table.names[:20]))}",
+                    f"Name the column with --{role}, or add a header line.",
+                    where=table.label,
+                )
+        if len(roles["value"]) > 1:
+            raise InputError("values can come from one column only", "Name one.", where=table.label)
+        date = table.find("date", "day")
+        if date is not None and date not in taken and _only_clock(table, roles["time"]):
+            roles["time"].insert(0, date)
+        used = {index for indices in roles.values() for index in indices}
+        return cls(**roles, unused=[index for index in range(len(table.names)) if index not in used])
+
+    def note(self, table: Table) -> str:
+        def shown(indices: list[int], joint: str) -> str:
+            return joint.join(repr(table.names[index]) for index in indices)
+
+        roles = [f"{role} is {shown(found, ' and ')}" for role in USUAL if (found := getattr(self, role))]
+        unused = f" Not used: {shown(self.unused[:20], ', ')}." * bool(self.unused)
+        ends = not self.end and any(table.find(name) in self.unused for name in USUAL["end"])
+        return f"The {', '.join(roles)}.{unused}" + " With --end, rows become states that last." * ends
+
+
+def joined(indices: list[int]) -> str:
+    """SQL for the text of one column, or of several with spaces between."""
+    cells = ", ".join(f"c{index}" for index in indices)
+    return cells if len(indices) == 1 else f"nullif(concat_ws(' ', {cells or 'NULL'}), '')"
+
+
+def _parts(name: str) -> list[str]:
+    return [part.strip() for part in re.split("[,+]", name)]
+
+
+def _named(table: Table, name: str) -> list[int]:
+    return [table.require(part) for part in ([name] if table.find(name) is not None else _parts(name))]
+
+
+def _only_clock(table: Table, indices: list[int]) -> bool:
+    return bool(table.aggregate(f"bool_or(regexp_matches({joined(indices)}, '^\\d\\d?:'))")[0])

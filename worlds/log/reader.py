@@ -1,0 +1,176 @@
+"""Reads a user's log, and says what became of every row."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whyworlds.core.errors import InputError, require_known
+from whyworlds.core.events import Event, is_hidden
+from whyworlds.core.table import EventTable
+from whyworlds.core.world import Setting
+from whyworlds.tables import Coded, Table, literal, number, open_table
+from whyworlds.worlds.log.columns import Columns, Reading, joined
+from whyworlds.worlds.log.rows import Rows, in_order, ties
+from whyworlds.worlds.log.spans import OFF, ON, add_ends
+from whyworlds.worlds.log.times import MISSING, NO_TIME, Times, times_in
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_TRUE = ("true", "t", "yes", "y", "1", "1.0")
+_FALSE = ("false", "f", "no", "n", "0", "0.0", *MISSING)
+
+
+class Read(NamedTuple):
+    events: EventTable
+    notes: list[str]
+    origin: str | None
+    """The date at time 0, if the log has dates."""
+
+
+def read_log(source: "Path | DataFrame", reading: Reading, setting: Setting) -> Read:
+    with open_table(source, reading.headings()) as table:
+        columns = Columns.of(table, reading)
+        table.notes.append(columns.note(table))
+        rows, texts, times = _fetch(table, columns, reading, setting)
+        _leave_out(table, rows, texts["event"])
+    notes, names, values = table.notes, texts["event"], [*texts["value"]]
+    for name in reading.categories:
+        require_known(name, ["*", *names[1:]], "event", "categories")
+    notes += _sort(rows)
+    if reading.duplicates == "drop":
+        notes += _drop_duplicates(rows)
+    rows.pop("rest", None)
+    if columns.end:
+        values += [value for value in (ON, OFF) if value not in values]
+        notes += add_ends(rows, values.index(ON), values.index(OFF))
+    types = _types(rows, names, values, notes)
+    events = in_order(rows, types, texts["stream"], times.clock)
+    streams = int(np.count_nonzero(np.bincount(events.stream)))
+    kinds = len({event.label for event in types if not event.given})
+    summary = f"Read {table.rows:,} rows from {table.label}: {kinds:,} kinds of event"
+    return Read(events, [summary + f" in {streams:,} streams" * (streams > 1) + ".", *notes], times.origin)
+
+
+def _fetch(
+    table: Table, columns: Columns, reading: Reading, setting: Setting
+) -> tuple[Rows, dict[str, Sequence[str]], Times]:
+    """Every row, with texts as codes; and for each column of codes, its texts."""
+    time = columns.time[0]
+    body = f"c{time} IS DISTINCT FROM {literal(table.names[time])}"  # joined files repeat their header
+    times = times_in(table, columns, reading, setting, body)
+    numbers, texts = dict(times.numbers), {"event": joined(columns.event), **times.texts}
+    texts |= {role: joined(indices) for role in ("stream", "forced") if (indices := getattr(columns, role))}
+    if columns.value:
+        measured = number(table, columns.value[0], reading.decimal)
+        if reading.categories:
+            named = f"{texts['event']} IN ({', '.join(map(literal, reading.categories))})"
+            measured = f"CASE WHEN NOT {'true' if '*' in reading.categories else named} THEN {measured} END"
+        numbers["number"] = f"coalesce({measured}, 'nan')"
+        texts["value"] = f"CASE WHEN ({measured}) ISNULL THEN {joined(columns.value)} END"
+    if columns.unused:
+        numbers["rest"] = f"hash({', '.join(f'c{index}' for index in columns.unused)})"
+    arrays, coded = table.fetch(numbers, texts)
+    ticks = times.ticks(arrays, coded)
+    rows = Rows(arrays, tick=ticks.pop("time"), **ticks)
+    rows.setdefault("number", np.full(table.rows, np.nan))
+    for role in ("value", "stream", "forced"):
+        coded.setdefault(role, Coded(np.zeros(table.rows, np.int32), [""]))
+    forced = coded.pop("forced")
+    odd = forced.map(lambda text: text.lower() not in _TRUE + _FALSE, bool) & (rows["tick"] != NO_TIME)
+    if odd.any():
+        cause = f"'forced' is {forced.texts[forced.codes[odd.argmax()]]!r}"
+        raise InputError(cause, "Write true or false.", where=table.where(int(odd.argmax())))
+    rows["forced"] = forced.map(lambda text: text.lower() in _TRUE, np.int8)
+    rows.update((role, column.codes) for role, column in coded.items())
+    return rows, {role: column.texts for role, column in coded.items()}, times
+
+
+def _leave_out(table: Table, rows: Rows, names: Sequence[str]) -> None:
+    timeless, nameless = rows["tick"] == NO_TIME, rows["event"] == 0
+    hidden = np.array([is_hidden(name) for name in names])[rows["event"]]
+    reasons = {
+        "that are empty": timeless & nameless,
+        "with no time": timeless & ~nameless,
+        "with no event": nameless & ~timeless,
+        "whose event is hidden (its name starts with ?)": hidden & ~timeless,
+    }
+    for reason, which in reasons.items():
+        if which.any():
+            first = table.where(int(which.argmax()))
+            table.notes.append(f"Rows {reason}, left out: {which.sum():,}, the first at {first}.")
+    if (unfit := timeless | nameless | hidden).all():
+        raise InputError(
+            "no row has both a time and an event", "Add a row for each event.", where=table.label
+        )
+    if unfit.any():
+        rows.keep(~unfit)
+
+
+def _sort(rows: Rows) -> list[str]:
+    steps = np.diff(rows["tick"])
+    if not (steps < 0).any():
+        return []
+    if not (steps > 0).any():
+        rows.keep(np.arange(len(steps), -1, -1))  # so that values within one moment come oldest first too
+        return ["The rows were newest first, and have been reversed."]
+    rows.keep(np.argsort(rows["tick"], kind="stable"))
+    return ["The rows were not in order of time, and have been sorted."]
+
+
+def _drop_duplicates(rows: Rows) -> list[str]:
+    """Keeps the last of each, so that a state ends a moment with the value that the log gave it last."""
+    tied = ties(rows["tick"])
+    keys = [column.view(f"i{column.itemsize}") for name, column in rows.items() if name != "tick"]
+    keys = [*(key for key in keys if key.min() < key.max()), rows["tick"]]
+    order = tied[np.lexsort([key[tied] for key in keys])]
+    repeated = order[:-1][np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])]
+    if not len(repeated):
+        return []
+    kept: NDArray[np.bool_] = np.ones(len(rows["tick"]), bool)
+    kept[repeated] = False
+    rows.keep(kept)
+    return [f"Duplicate rows, left out: {len(repeated):,}. To count them, --set world.duplicates=keep."]
+
+
+def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[str]) -> list[Event]:
+    """The kinds of event, whose indices replace the columns that they are made of."""
+    rows["measured"] = ~np.isnan(rows["number"])
+    parts = ("event", "value", "forced", "measured")
+    rows["type"], combinations = rows.groups(*parts)
+    for part in parts:
+        del rows[part]
+    sensors = {name for name, *_, measured in combinations if measured}
+    types, gaps, mixed = [], {}, {}
+    counts = np.bincount(rows["type"]).tolist()
+    for (name, code, forced, measured), count in zip(combinations, counts, strict=True):
+        value = values[code]
+        gap = name in sensors and not measured and value.lower() in (*MISSING[1:], "inf", "-inf")
+        if gap:
+            gaps[value] = gaps.get(value, 0) + count
+        elif name in sensors and value:
+            mixed[f"{names[name]}={value}"] = None
+        types.append(
+            Event(0, 0.0, names[name], 0.0 if measured else value or None, forced=bool(forced), given=gap)
+        )
+    if sensors:
+        notes.append(
+            f"Numbers are measurements for {_some(names[name] for name in sorted(sensors))}. "
+            "If they are codes, name the event with --category."
+        )
+    if gaps:
+        notes.append(
+            f"Readings that are {_some(gaps)}: {sum(gaps.values()):,}. Each is neither a cause nor an effect, "
+            "and leaves its sensor in no range until the next number."
+        )
+    if mixed:
+        notes.append(f"Texts among numbers, taken as categories: {_some(mixed)}.")
+    return types
+
+
+def _some(names: Iterable[str]) -> str:
+    names = list(names)
+    return ", ".join(map(repr, names[:5])) + f" and {len(names) - 5:,} more" * (len(names) > 5)
