@@ -1,0 +1,3 @@
+from whyworlds.worlds.crawler.world import Crawler
+
+__all__ = ["Crawler"]

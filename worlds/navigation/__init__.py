@@ -1,0 +1,3 @@
+from whyworlds.worlds.navigation.world import Navigation
+
+__all__ = ["Navigation"]
