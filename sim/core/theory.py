@@ -39,6 +39,8 @@ class Theory(Generic[E]):
         pass
 
     kind: ClassVar[str]
+    timed: ClassVar[bool] = True
+    """Whether time passing is evidence. If not, beliefs are kept until the next event."""
 
     def __init_subclass__(cls, kind: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -61,7 +63,12 @@ class Theory(Generic[E]):
 
     def log_evidence(self, evidence: E, now: int) -> float:
         """log P(evidence | parameters). Override it where it is cheaper than the whole posterior."""
-        return self.infer(evidence, now)[0].log_evidence
+        if (found := self.infer(evidence, now)[0].log_evidence) is None:
+            raise InputError(
+                f"the theory '{self.kind}' gives no log evidence, so it cannot learn its parameters",
+                "Give each parameter a number.",
+            )
+        return found
 
     def experiments(self, evidence: E) -> Sequence[Action | None]:
         """What an experimenter may do with its next turn. None is to watch."""

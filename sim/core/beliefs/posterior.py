@@ -81,7 +81,7 @@ class Posterior(Distribution):
     """The marginal probability of an edge between each pair of visible things."""
     unexplained: str | None = None
     """The evidence that no hypothesis can explain, if there is any. There are then no probabilities."""
-    log_evidence: float = 0.0
+    log_evidence: float | None = None
     """log P(evidence), up to a constant that no parameter changes; minus infinity if it is unexplained."""
     common_causes: Mapping[Edge, float] = field(default_factory=dict)
     """The marginal probability that two things share a hidden cause."""
@@ -161,7 +161,7 @@ class Posterior(Distribution):
     def score(self, truth: Truth) -> dict[str, float]:
         if self.unexplained:
             return {"unexplained": 1.0}
-        scores = {"log_evidence": self.log_evidence}
+        scores = {} if self.log_evidence is None else {"log_evidence": self.log_evidence}
         if truth.edges is not None:
             scores |= graph_scores(self.edges, self.common_causes, truth.edges)
             if self.hypotheses and (p := self.probability(truth.edges)) is not None:

@@ -1,0 +1,1 @@
+from whyworlds.agents.theories.stickball.theory import Stickball as Stickball

@@ -1,0 +1,1 @@
+from whyworlds.worlds.stickball.world import Stickball as Stickball
