@@ -126,9 +126,11 @@ class Posterior(Distribution):
             nominees = {each.name: each.edges for part in parts[:_VOTERS] for each in part.hypotheses}
             hypotheses = [found for edges in nominees.values() if (found := weigh(edges))]
         else:
-            listed = {each.name: each for part in reversed(parts) for each in part.hypotheses}
-            shares = blend(({h.name: h.probability for h in part.hypotheses} for part in parts), weights)
-            hypotheses = [listed[name]._replace(probability=p) for name, p in shares.items()]
+            versions: dict[str, list[tuple[Hypothesis, float]]] = {}
+            for part, weight in zip(parts, weights, strict=True):
+                for each in part.hypotheses:
+                    versions.setdefault(each.name, []).append((each, weight))
+            hypotheses = [*map(_merged, versions.values())]
         hypotheses.sort(key=lambda each: -each.probability)
         return cls(
             hypotheses[: len(first.hypotheses)] if first.count else hypotheses,
@@ -136,7 +138,7 @@ class Posterior(Distribution):
             common_causes=blend((part.common_causes for part in parts), weights),
             count=first.count,
             weigh=weigh,
-            approximation=first.approximation,
+            approximation=next((part.approximation for part in parts if part.approximation), None),
         )
 
     def report(self) -> dict[str, Any]:
@@ -222,8 +224,15 @@ def _weigh_mixture(
     parts: Sequence[Posterior], weights: Sequence[float], edges: Sequence[Edge]
 ) -> Hypothesis | None:
     found = [part.weigh(edges) if part.weigh else None for part in parts]
-    probability = sum(weight * each.probability for each, weight in zip(found, weights, strict=True) if each)
-    return found[0] and found[0]._replace(probability=min(probability, 1.0))
+    versions = [(each, weight) for each, weight in zip(found, weights, strict=True) if each]
+    return _merged(versions) if versions else None
+
+
+def _merged(versions: Sequence[tuple[Hypothesis, float]]) -> Hypothesis:
+    """One hypothesis from its weighted versions. It keeps its prior if they agree on it."""
+    name, edges, _, prior, _ = versions[0][0]
+    probability = min(sum(weight * each.probability for each, weight in versions), 1.0)
+    return Hypothesis(name, edges, probability, prior if all(h.prior == prior for h, _ in versions) else None)
 
 
 def _surprise(p: float, q: float) -> float:

@@ -1,0 +1,91 @@
+"""A Bayesian agent that chooses its own interventions, for any theory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from whyworlds.agents.bayes import Bayes
+from whyworlds.agents.bayes.unknowns import Opinion
+from whyworlds.core.agent import Briefing
+from whyworlds.core.beliefs import Belief
+from whyworlds.core.beliefs.experiments import Experiment, Experiments
+from whyworlds.core.events import Action
+from whyworlds.core.params import Count, Probability
+
+PARAMETER_DRAWS = 4
+"""How many settings of the unknown parameters an action's gain is averaged over."""
+_NOTHING = 1e-12
+
+
+class Experimenter(Bayes, kind="experimenter"):
+    """Does whatever it expects to learn most from, and stops when it is sure enough."""
+
+    class Params(Bayes.Params):
+        confidence: Probability = Field(
+            default=0.95, description="It stops when its best hypothesis is this probable."
+        )
+        turns: Annotated[Count, Field(le=1_000_000)] = Field(
+            default=1000, description="It stops after this many turns, sure or not."
+        )
+        strategy: Literal["information", "random"] = Field(
+            default="information",
+            description="Choose by expected information gain, or, as a baseline, intervene at random.",
+        )
+
+    acts = True
+    params: Params
+
+    def __init__(self, params: Params, briefing: Briefing) -> None:
+        super().__init__(params, briefing)
+        self.experiments: list[Experiment] = []
+        self._last_turn = 0
+        self._exhausted = False
+
+    def believe(self, now: int) -> Sequence[Belief]:
+        opinion = self.opinion(now)
+        status = self._reason_to_stop(opinion) or "not yet sure"
+        return (*opinion.conclusions, Experiments(tuple(self.experiments), self._sure(opinion), status))
+
+    def act(self, now: int) -> Action | None:
+        opinion = self.opinion(now - 1)
+        period, self._last_turn = now - self._last_turn, now
+        if not self._reason_to_stop(opinion):
+            action, gain = self._choose(opinion, now, now + period - 1)
+            self._exhausted = gain is not None and gain < _NOTHING and not self.theory.timed
+            if not self._exhausted:
+                self.experiments.append(Experiment(self.clock.time(now), action, gain))
+                return action
+        self.done = True
+        return None
+
+    def _choose(self, opinion: Opinion, now: int, until: int) -> tuple[Action | None, float | None]:
+        actions = self.theory.experiments(self.evidence)
+        if self.params.strategy == "random":
+            interventions = [action for action in actions if action] or actions
+            return interventions[self.rng.integers(len(interventions))], None
+        marks = (np.arange(PARAMETER_DRAWS) + self.rng.random()) / PARAMETER_DRAWS
+        draws = Counter(np.searchsorted(np.cumsum(opinion.weights)[:-1], marks).tolist())
+        gains = np.average(
+            [opinion.theories[i].gains(self.evidence, actions, now, until, self.rng) for i in draws],
+            axis=0,
+            weights=list(draws.values()),
+        )
+        best = self.rng.choice(np.flatnonzero(gains >= gains.max() - 1e-9 * abs(gains.max())))
+        return actions[best], max(float(gains[best]), 0.0) / log(2)
+
+    def _sure(self, opinion: Opinion) -> bool:
+        explained = not opinion.conclusions[0].unexplained
+        return explained and self.theory.certainty(opinion.conclusions) >= self.params.confidence
+
+    def _reason_to_stop(self, opinion: Opinion) -> str | None:
+        if opinion.conclusions[0].unexplained:
+            return "the theory cannot explain the evidence"
+        if self._sure(opinion):
+            return "sure enough"
+        if self._exhausted:
+            return "no experiment can tell the remaining hypotheses apart"
+        return "out of turns" if len(self.experiments) >= self.params.turns else None
