@@ -1,0 +1,3 @@
+from whyworlds.agents.statistical.agent import Statistical
+
+__all__ = ["Statistical"]

@@ -1,0 +1,76 @@
+"""What an event's rate does by itself: it may follow the log's activity, its own past, or the clock."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints
+from whyworlds.agents.statistical.timeline import Timeline
+
+NEIGHBOURS = (8, 40, 300)
+"""The activity around a moment is measured over this many events on either side."""
+OWN_NEIGHBOURS = 20
+STEEPEST = 50
+"""A rate is held to this multiple of its mean, or a cascade of effects would pass for a busy spell."""
+
+
+class Profile(NamedTuple):
+    """A density over time."""
+
+    density: Floats
+    """At each event, as estimated without that event."""
+    knots: Floats
+    cumulative: Floats
+
+    def draw(self, shares: Floats) -> Floats:
+        return np.round(np.interp(shares, self.cumulative, self.knots))
+
+
+class Background:
+    """The profiles of which each type's background rate is a mixture."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        time = timeline.time
+        # Tied events are spread over their step, so that the gaps between them have a length.
+        first, after = time.searchsorted(time), time.searchsorted(time, "right")
+        self._time = time + (np.arange(len(time)) - first + 0.5) / (after - first) - 0.5
+        knots = np.column_stack([timeline.opens, timeline.closes]).ravel()
+        lengths = (timeline.closes - timeline.opens) / timeline.duration
+        cumulative = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()]).ravel()
+        self._shared = [Profile(np.full(len(time), 1 / timeline.duration), knots, cumulative)]
+        self._shared += self._local(np.arange(len(time)), NEIGHBOURS)
+
+    def profiles(self, rows: Ints) -> list[Profile]:
+        """For the events of one type. The first profile is flat."""
+        shared = [profile._replace(density=profile.density[rows]) for profile in self._shared]
+        return shared + self._local(rows, [OWN_NEIGHBOURS])
+
+    def _local(self, rows: Ints, scales: Iterable[int]) -> list[Profile]:
+        """Nearest-neighbour rates, which stop at the ends of each stream."""
+        timeline = self._timeline
+        starts = np.flatnonzero(np.diff(timeline.stream[rows], prepend=-1))
+        streams, sizes = timeline.stream[rows[starts]], np.diff(starts, append=len(rows))
+        opening = starts + 2 * np.arange(len(starts))
+        closing = opening + sizes + 1
+        events = np.arange(len(rows)) + (opening + 1 - starts).repeat(sizes)
+        knots = np.empty(closing[-1] + 1)
+        knots[opening], knots[closing] = timeline.opens[streams], timeline.closes[streams]
+        knots[events] = self._time[rows]
+        first, last, index = opening.repeat(sizes + 2), closing.repeat(sizes + 2), np.arange(len(knots))
+        ceiling = STEEPEST * len(rows) / float((knots[closing] - knots[opening]).sum())
+        gaps = np.diff(knots, append=knots[-1])
+        gaps[closing] = 0
+
+        def rate(low: Ints, high: Ints, left_out: int) -> Floats:
+            count = np.maximum(high - low - 1 - left_out, 0)
+            return np.minimum(count / np.maximum(knots[high] - knots[low], TINY), ceiling)
+
+        profiles = []
+        for scale in scales:
+            high = np.minimum(index + scale, last)
+            mass = (rate(np.maximum(index + 1 - scale, first), high, 0) * gaps).cumsum()
+            density = rate(np.maximum(index - scale, first), high, 1)[events]
+            profiles.append(Profile(density / mass[-1], knots, np.append(0, mass[:-1]) / mass[-1]))
+        return profiles

@@ -1,0 +1,96 @@
+"""Asks of a rule which of its triggers work: those in a context, with a partner, or in some period."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, sample, totals
+from whyworlds.agents.statistical.contexts import ContextSearch, Scores
+from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
+from whyworlds.agents.statistical.timeline import Timeline
+
+MOST_TRIGGERS = 4000
+MOST_CAUSES = 3
+CHANGE = 12.0
+"""The evidence that it takes to say that a rule has started or stopped."""
+Option = tuple[float, Trigger]
+
+
+class Trials:
+    """Each trigger of a term as one trial, which either produced an event or did not."""
+
+    def __init__(self, model: Intensity, term: Term, rows: Ints) -> None:
+        kernel = term.kernel
+        sources, events, lags = model.lags(term.trigger, rows, kernel.edges[0], kernel.edges[-1])
+        density = kernel.density(lags)
+        own = density * (term.support / term.trials) * np.isin(rows, term.rows)[sources]
+        others = np.maximum(model.rate[events] - own, model.base[events])
+        ratio = totals(sources, density / others, len(rows))
+        self._excess = np.minimum(ratio, 1e6) - model.watched(rows, kernel)
+
+    def scores(self, inside: Mask) -> Floats:
+        excess, low, high = self._excess[inside], 0.0, 0.98
+        for _ in range(9):
+            power = (low + high) / 2
+            low, high = (power, high) if (excess / (1 + power * excess)).sum() > 0 else (low, power)
+        return np.log1p(power * self._excess)
+
+
+def narrower(
+    timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores, partners: Sequence[int]
+) -> Option:
+    """The one further condition that gains most, net of its price. A gain of zero means none."""
+    options = [(0.0, trigger), *_periods(timeline, trigger, rows, scores)]
+    chosen = sample(len(rows), MOST_TRIGGERS)
+
+    def sampled(inside: Mask) -> Floats:
+        among = np.zeros(len(rows), bool)
+        among[chosen[inside]] = True
+        return scores(among)[chosen]
+
+    scale = len(rows) / len(chosen)
+    if timeline.states and not trigger.when:
+        gain, context = ContextSearch(timeline, rows[chosen], sampled).best()
+        options.append((gain * scale, replace(trigger, when=context)))
+    if len(trigger.causes) < MOST_CAUSES:
+        options += _conjunctions(timeline, trigger, rows, scores, partners)
+    return max(options, key=lambda option: option[0])
+
+
+def best_prefix(keys: Floats, scores: Scores, everywhere: Floats) -> tuple[float, float]:
+    """The bound on `keys` up to which triggers work, and the gain from leaving out the others."""
+    order = keys.argsort(kind="stable")
+    ends = np.flatnonzero(np.append(keys[order][1:] > keys[order][:-1], True))
+    contrast = (everywhere - everywhere.mean())[order].cumsum()[ends]
+    contrast /= np.sqrt((ends + 1) * (len(keys) - ends) / len(keys))
+    bound = keys[order[ends[contrast.argmax()]]]
+    if contrast.max() <= 2 * everywhere.std():
+        return 0, float(bound)
+    for _ in range(2):
+        running = scores(keys <= bound)[order].cumsum()[ends]
+        bound = keys[order[ends[running.argmax()]]]
+    return float(running.max() - everywhere.sum()), float(bound)
+
+
+def _periods(timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores) -> Iterator[Option]:
+    everywhere, ticks = scores(np.ones(len(rows), bool)), timeline.tick[rows].astype(float)
+    gain, last = best_prefix(ticks, scores, everywhere)
+    yield gain - CHANGE, replace(trigger, until=last + max(timeline.step, np.spacing(last)))
+    gain, first = best_prefix(-ticks, scores, everywhere)
+    yield gain - CHANGE, replace(trigger, since=-first)
+
+
+def _conjunctions(
+    timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores, partners: Sequence[int]
+) -> Iterator[Option]:
+    everywhere, times = scores(np.ones(len(rows), bool)), timeline.time[rows]
+    price = log(len(timeline.labels)) + 10
+    for partner in partners:
+        if partner not in trigger.causes:
+            gain, within = best_prefix(timeline.age(partner, times), scores, everywhere)
+            # A partner that is hardly ever absent for so long is no coincidence.
+            if within <= min(timeline.longest, 2 * timeline.duration / len(timeline.rows[partner])):
+                causes = tuple(sorted((*trigger.causes, partner)))
+                yield gain - price, replace(trigger, causes=causes, within=max(within, trigger.within))
