@@ -7,11 +7,13 @@ from typing import get_args
 import typer
 from pydantic import BaseModel
 
+from whyworlds.agents.bayes.priors import FAMILIES
 from whyworlds.cli import app
 from whyworlds.core.agent import AGENTS
 from whyworlds.core.theory import THEORIES
 from whyworlds.core.world import WORLDS
 from whyworlds.loading.scenario import OfKind, Outline
+from whyworlds.studies.study import Study
 
 WORDS = {"integer": "whole number", "string": "text", "boolean": "true or false", "object": "mapping"}
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -95,6 +97,12 @@ def main():
         for kind, cls in registry.all().items():
             print(f"### {registry.noun} `{kind}`\n\n{summary(cls)}\n")
             table(cls.Params)
+    print("## Priors\n\nAny number among a theory's parameters may be one of these instead.\n")
+    for name, family in FAMILIES.items():
+        print(f"### prior `{name}`\n")
+        table(family)
+    print("## Study files\n")
+    table(Study)
     print("## Parts\n")
     done = set()
     while waiting := [name for name in parts if name not in done]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from whyworlds.runs.report import Report
+    from whyworlds.runs.result import Result
 
 ScenarioName = Annotated[str, typer.Argument(metavar="SCENARIO", help="A YAML file, or a bundled name.")]
 Seed = Annotated[
@@ -24,7 +24,7 @@ Plugin = Annotated[
 ]
 
 
-def conclude(report: "Report", json: bool) -> None:
+def conclude(report: "Result", json: bool) -> None:
     """Print a report, and exit with 1 if an expectation failed."""
     from whyworlds.runs.display import show
 

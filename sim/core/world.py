@@ -64,6 +64,9 @@ class World:
     period: float = 1
     """The time between an acting agent's turns. Its first turn comes one period after the start."""
 
+    ends_by_itself = False
+    """Set by a world whose run is sure to be finite, so that a long one is not taken for endless."""
+
     def __init_subclass__(cls, kind: str | None = None) -> None:
         if kind:
             cls.kind = kind

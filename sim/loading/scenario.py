@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from whyworlds.core.agent import AGENTS, Agent, Briefing
 from whyworlds.core.clock import DEFAULT_TICK, LAST_TICK, Clock
@@ -47,10 +47,22 @@ class Intervention(Params):
         return Action(self.do, self.args)
 
 
-class Outline(Params):
-    """The top level of a scenario file."""
+class Versioned(Params):
+    """The top level of a file that users keep."""
 
     format: Annotated[Count, Field(ge=1)] = Field(default=FORMAT, description="The file format's version.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_newer(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > FORMAT:
+            raise InputError("this file is from a newer whyworlds", "Upgrade to open it.", path=("format",))
+        return data
+
+
+class Outline(Versioned):
+    """The top level of a scenario file."""
+
     title: str = Field(default="", description="One line.")
     description: str = Field(default="", description="What it shows, and why.")
     seed: Count = Field(default=0, description="With the rest of the file, it decides the whole run.")
@@ -95,10 +107,6 @@ class Scenario:
 
     @classmethod
     def of(cls, name: str, source: Source) -> "Scenario":
-        if isinstance(version := source.data.get("format"), int) and version > FORMAT:
-            raise source.locate(
-                InputError("this file is from a newer whyworlds", "Upgrade to open it."), "format"
-            )
         outline = source.validate(Outline, source.data)
         times = [(("interventions", i, "at"), each.at) for i, each in enumerate(outline.interventions)]
         for path, time in [(("until",), outline.until or 0), *times]:

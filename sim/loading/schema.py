@@ -5,6 +5,7 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from whyworlds.core.agent import AGENTS
+from whyworlds.core.theory import THEORIES
 from whyworlds.core.world import WORLDS
 from whyworlds.loading.plugins import Plugins, plug_in
 from whyworlds.loading.scenario import Outline
@@ -17,6 +18,13 @@ def schema(*, plugins: Plugins = ()) -> dict[str, Any]:
     models: list[Any] = [Outline, *worlds.values(), *agents.values()]
     references, shared = models_json_schema([(model, "validation") for model in models])
 
+    # Any of a theory's numbers may be a prior instead, so the schema holds only their names.
+    theories = {
+        key: {"description": field.description or ""}
+        for cls in THEORIES.all().values()
+        for key, field in cls.Params.model_fields.items()
+    }
+
     def definition(model: Any) -> dict[str, Any]:
         return dict(shared["$defs"][references[model, "validation"]["$ref"].rpartition("/")[2]])
 
@@ -25,6 +33,8 @@ def schema(*, plugins: Plugins = ()) -> dict[str, Any]:
         for kind, model in kinds.items():
             own = definition(model)
             own["properties"] = {"kind": {"const": kind}, **own["properties"]}
+            if "theory" in model.model_fields:
+                own |= {"properties": theories | own["properties"], "additionalProperties": False}
             cases.append({"if": {"properties": {"kind": {"const": kind}}}, "then": own})
         return {
             "type": "object",

@@ -1,19 +1,18 @@
 """The result of a run: JSON data that also knows how to show itself."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from whyworlds.core.beliefs import Beliefs, Section
 from whyworlds.core.errors import require_known
 from whyworlds.core.world import Truth
-from whyworlds.runs.display import as_html, as_text
+from whyworlds.runs.result import Result
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-class Report(dict[str, Any]):
+class Report(Result):
     """The same keys as `--json` prints."""
 
     def __init__(
@@ -32,9 +31,6 @@ class Report(dict[str, Any]):
         agent = next(iter(self.beliefs), "") if agent is None else agent
         require_known(agent, self.beliefs, "agent")
         return self.beliefs[agent].graph()
-
-    def json(self) -> str:
-        return json.dumps(self, indent=2, allow_nan=False)
 
     def sections(self) -> Iterator[Section]:
         summary = f"{self['events']:,} events up to time {self['time']:.10g}, seed {self['seed']}"
@@ -59,12 +55,6 @@ class Report(dict[str, Any]):
             yield Section(
                 "Expectations", (), [*failed, [f"{len(checks) - len(failed)} of {len(checks)} met"]]
             )
-
-    def __str__(self) -> str:
-        return as_text(self.sections())
-
-    def _repr_html_(self) -> str:
-        return as_html(self.sections())
 
 
 def truth_report(truth: Truth) -> dict[str, Any]:

@@ -76,6 +76,7 @@ class Objects(World, kind="objects"):
             self.ruleset = params.model_copy(update=merged)
             if setting.until is None:
                 self._length = params.events or RANDOM_RUN
+        self.ends_by_itself = self._length is not None
         self.streams = [""] if params.streams == 1 else [str(index + 1) for index in range(params.streams)]
         self._restless = params.script is None and any(rates(self.ruleset.background, self.ruleset.states))
         if self._restless and setting.until is None and not self._length and not setting.acted:

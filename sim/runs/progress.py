@@ -1,0 +1,20 @@
+"""A progress bar for long jobs, shown only where someone is looking."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Gives a function to call with the amount of work just finished, 1 by default."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    watched = console.is_terminal or console.is_jupyter
+    with Progress(
+        *columns, console=console, transient=True, disable=not watched, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total, completed=done)
+        yield lambda amount=1: bar.advance(task, amount)

@@ -1,0 +1,1 @@
+"""Fitting models to the judgements that people made."""
