@@ -103,13 +103,22 @@ class Simulation:
         stage = self.stage(agent)
         return Beliefs(stage.agents[agent].believe(stage.now))
 
+    def scores(self) -> dict[str, dict[str, float]]:
+        """Each agent's scores now, without the cost of a whole report."""
+        scores = {}
+        for stage in self.stages:
+            now, truth = stage.now, stage.world.truth()
+            for name, agent in stage.agents.items():
+                scores[name] = stage.score(Beliefs(agent.believe(now)), truth)
+        return scores
+
     def report(self) -> Report:
         beliefs = {name: self.beliefs(name) for name in self.scenario.agents}
         truths = {stage: stage.world.truth() for stage in self.stages}
         agents: dict[str, Any] = {}
         for name, held in beliefs.items():
             stage = self.stage(name)
-            scores = held.score(truths[stage]) | (stage.world.scores() if stage.actor else {})
+            scores = stage.score(held, truths[stage])
             agents[name] = {"kind": stage.agents[name].kind, "scores": scores, **held.report()}
         data = {
             "format": FORMAT,

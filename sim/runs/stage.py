@@ -5,10 +5,11 @@ from functools import partial
 from math import inf
 
 from whyworlds.core.agent import Agent
+from whyworlds.core.beliefs import Beliefs
 from whyworlds.core.clock import LAST_TICK
 from whyworlds.core.errors import RunError
 from whyworlds.core.events import Action
-from whyworlds.core.world import World
+from whyworlds.core.world import Truth, World
 
 OPEN_ENDED_BUDGET = 1_000_000
 BOUNDED_BUDGET = 100_000_000
@@ -76,6 +77,10 @@ class Stage:
             self.reached = max(self.reached, self.kernel.now if target == LAST_TICK else target)
         else:
             self.reached = max(self.reached, self.kernel.now)
+
+    def score(self, beliefs: Beliefs, truth: Truth) -> dict[str, float]:
+        """An agent's beliefs against the truth and, if it acts, the world's verdict on its deeds."""
+        return beliefs.score(truth) | self.world.scores() if self.actor else beliefs.score(truth)
 
     @property
     def _stopped(self) -> bool:
