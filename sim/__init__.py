@@ -32,6 +32,8 @@ _HOMES = {
     "Graph": "core.trials",
     "Trial": "core.trials",
     "TrialTheory": "core.trials",
+    "Posterior": "core.beliefs.posterior",
+    "Rules": "core.beliefs.rules",
     "Truth": "core.world",
     "World": "core.world",
     "batch": "batches.batch",

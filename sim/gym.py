@@ -53,6 +53,9 @@ class WorldEnv(gymnasium.Env[Observation, np.int64]):
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+    _senses: Senses
+    _events: list[Event]
+    _between_episodes: bool
 
     def __init__(self, scenario: Loadable, render_mode: str | None = None, **params: Any) -> None:
         self.render_mode = render_mode
@@ -105,7 +108,8 @@ class WorldEnv(gymnasium.Env[Observation, np.int64]):
             return None
         senses = ", ".join(show_test(name, value) for name, value in self._senses.items())
         happened = ", ".join(event.label for event in self._events if not event.given)
-        return f"Happened: {happened or 'nothing'}\nSenses: {senses or 'none'}\nActions: {', '.join(self.actions)}"
+        lines = {"Happened": happened, "Senses": senses, "Actions": ", ".join(self.actions)}
+        return "\n".join(f"{heading}: {text or 'none'}" for heading, text in lines.items())
 
     def _open(self, seed: int) -> None:
         world = self.scenario.build_world(seed, acted=True)
@@ -116,7 +120,7 @@ class WorldEnv(gymnasium.Env[Observation, np.int64]):
             self.stage.intervene(intervention.action, clock.ticks(intervention.at))
         self._referee = Referee(description.goal) if description.goal else None
         self._period = max(1, clock.ticks(world.period))
-        self._senses: Senses = {}
+        self._senses = {}
         self._turn()
 
     def _turn(self) -> tuple[float, bool]:
