@@ -124,6 +124,8 @@ def parse(text: bytes | str, label: str) -> tuple[Any, Node | None]:
             return None, None
         _measure(tree, label, {}, 0)
         return yaml.constructor.construct_document(tree), tree
+    except InputError:
+        raise
     except MarkedYAMLError as error:
         raise _malformed(error, label) from None
     except YAMLError:
