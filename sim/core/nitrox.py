@@ -1,12 +1,13 @@
 """The laws of Nitro X, shared by the world that obeys them and the theories that reason about them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from whyworlds.core.clock import Clock
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import TRIAL, is_hidden
 from whyworlds.core.params import Name, NonNegative, Number, Params, Positive, Probability
@@ -70,12 +71,34 @@ class Physics(Params):
         default=0.04, description="An observer sees time in frames of this length."
     )
 
-    def travel(self, distance: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The time that a wave takes over each distance; infinite beyond its range."""
+    def frame(self, clock: Clock) -> int:
+        """The length of a frame, in ticks."""
+        return max(1, clock.ticks(self.resolution))
+
+    def journeys(self, distances: Floats, clock: Clock) -> Floats:
+        """The ticks that a wave takes over each distance; infinite beyond its range."""
         reach = np.inf if self.wave_range is None else self.wave_range * (1 + 1e-12)
-        return np.where(distance <= reach, distance / self.speed, np.inf)
+        return np.where(distances <= reach, np.rint(distances / self.speed * clock.rate), np.inf)
+
+    def draw(self, distances: Floats, clock: Clock, rng: np.random.Generator) -> "Fate":
+        rates = [self.hidden_rate, *[self.spontaneous_rate] * len(distances)]
+        with np.errstate(divide="ignore", over="ignore"):
+            waits = np.floor(rng.exponential(size=len(rates)) / rates * clock.rate)
+        strong = rng.random(distances.shape) < self.wave_power
+        return Fate(waits[0], waits[1:], np.where(strong, self.journeys(distances, clock), np.inf))
 
 
-def distances(cans: Mapping[str, Position]) -> NDArray[np.float64]:
+class Fate(NamedTuple):
+    """How many ticks each thing would take. Infinite means never."""
+
+    hidden: float
+    """Until a hidden cause fires."""
+    spontaneous: Floats
+    """Until each can explodes by itself."""
+    waves: Floats
+    """[source, can]: from an explosion until its wave detonates the can."""
+
+
+def distances(cans: Mapping[str, Position]) -> Floats:
     x, y = np.array(list(cans.values()), float).T
     return np.asarray(np.hypot(x[:, None] - x, y[:, None] - y))

@@ -16,7 +16,7 @@ from whyworlds.core.world import Description, Setting, Truth, World
 from whyworlds.worlds.nitrox.trials import Trial, named
 
 MAX_TRIALS = 100_000
-ACTED_TRIALS = 20
+ACTED_TRIALS = 5
 """How many trials an acting agent gets, unless the scenario says."""
 
 Trials = Annotated[
@@ -42,7 +42,7 @@ class NitroX(World, kind="nitrox"):
         )  # type: ignore[assignment]
         trials: Trials | None = Field(
             default=None,
-            description="A study, with fresh cans in each trial: how many times to repeat the trial described "
+            description="A study, with fresh cans in each trial: how often to repeat the trial described "
             "here, or a list of trials, whose `cans`, `hidden` and `duration` default to those here.",
         )
         pause: NonNegative = Field(default=1, description="From a trial's last explosion to the next trial.")
@@ -76,7 +76,7 @@ class NitroX(World, kind="nitrox"):
             repeats = ACTED_TRIALS if setting.acted and params.script is None else 1
             self.trials = [params] * (params.trials or repeats)
         self._names = list(dict.fromkeys(name for layout in self._layouts() for name in layout))
-        self._frame = max(1, setting.clock.ticks(params.resolution))
+        self._frame = params.frame(setting.clock)
         self._alarm = 0
         self._lay_out(0)
 
@@ -132,6 +132,7 @@ class NitroX(World, kind="nitrox"):
         self._closes = self._opened + max(1, clock.ticks(trial.duration)) if trial.duration else inf
         self._due, self._fires = np.full(count, inf), inf
         self._causes: list[str | None] = [None] * count
+        self._standing = np.ones(count, bool)
         self._tapped: set[str] = set()
         for place, at, name in trial.scenes(self.cans):
             self._due[self._index[name]] = self._opened + clock.ticks(at)
@@ -145,13 +146,10 @@ class NitroX(World, kind="nitrox"):
         elif rng.random() < laws.hidden_prior:
             share = rng.random()
             self.reached = [name for name in self.cans if rng.random() < share]
-        with np.errstate(divide="ignore", over="ignore"):
-            waits = rng.exponential(size=count + 1) / [laws.hidden_rate, *[laws.spontaneous_rate] * count]
-            ticks = self._opened + np.floor(waits * clock.rate)
-        self._due, self._fires = ticks[1:], ticks[0] if self.reached else inf
         self._struck = [self._index[name] for name in self.reached if rng.random() < laws.hidden_power]
-        delays = np.rint(laws.travel(distances(self.cans)) * clock.rate)
-        self._delays = np.where(rng.random((count, count)) < laws.wave_power, delays, inf)
+        fate = laws.draw(distances(self.cans), clock, rng)
+        self._due, self._delays = self._opened + fate.spontaneous, fate.waves
+        self._fires = self._opened + fate.hidden if self.reached else inf
 
     def _open(self, index: int) -> None:
         if index:
@@ -169,40 +167,41 @@ class NitroX(World, kind="nitrox"):
             self.kernel.emit(HIDDEN)
             for index in self._struck:
                 self._due[index], self._causes[index] = min(self._due[index], now), HIDDEN
-        for name, index in self._index.items():
-            if self._due[index] <= now and name not in self.explosions:
-                self._explode(name, index)
+        names = list(self.cans)
+        for index in np.flatnonzero(self._standing & (self._due <= now)).tolist():
+            self._explode(names[index], index)
         self._set_alarm()
 
     def _explode(self, name: str, index: int) -> None:
-        tapped = name in self._tapped
+        self._standing[index], tapped = False, name in self._tapped
         self.explosions[name] = Explosion(self.kernel.time, tapped, None if tapped else self._causes[index])
         self.kernel.emit(name, forced=tapped)
         if self.trials[self.trial].script is None:
             arrivals = self.kernel.now + self._delays[index]
             # Along a row, waves arrive together but for rounding. The latest, from the nearest can, counts.
-            for other in np.flatnonzero((arrivals <= self._due + 1) & (arrivals < inf)).tolist():
+            for other in np.flatnonzero(
+                self._standing & (arrivals <= self._due + 1) & (arrivals < inf)
+            ).tolist():
                 if self._causes[other] != HIDDEN:
                     self._due[other], self._causes[other] = min(self._due[other], arrivals[other]), name
 
     def _set_alarm(self) -> None:
         """Only the next thing to happen is on the agenda, since any explosion may change the rest."""
-        now, waiting = self.kernel.now, [i for name, i in self._index.items() if name not in self.explosions]
-        soonest = min(self._fires, self._due[waiting].min()) if waiting else inf
-        last = self.trial + 1 == len(self.trials)
-        if soonest > LAST_TICK and not self.trials[self.trial].duration:
-            if last and waiting and (self.setting.until is not None or self.setting.acted):
-                self._closes = inf
-            else:
-                # The last frame is seen to its end, and an acting agent gets a turn at the cans that are left.
-                rest = self.period + self.params.pause if self.setting.acted and waiting else 0
-                rest = self.kernel.clock.ticks(rest or (0 if last else self.params.pause))
-                self._closes = now + max(rest, self._frame - (now - self._opened) % self._frame)
-        elif not self.trials[self.trial].duration:
-            self._closes = inf
+        soonest = self._due[self._standing].min(initial=self._fires) if self._standing.any() else inf
+        if not self.trials[self.trial].duration:
+            self._closes = inf if soonest <= LAST_TICK else self.kernel.now + self._lingering()
         self._alarm += 1
         if (tick := min(soonest, self._closes)) <= LAST_TICK:
             self.kernel.put(int(tick), partial(self._ring, self._alarm))
+
+    def _lingering(self) -> int:
+        """How long a trial goes on once nothing more is due: at least to the end of the frame."""
+        rest = self.params.pause if self.trial + 1 < len(self.trials) else 0
+        if self.setting.acted and self._standing.any():  # the agent gets a turn at the cans that are left
+            rest += 2 * self.period
+        return max(
+            self.kernel.clock.ticks(rest), self._frame - (self.kernel.now - self._opened) % self._frame
+        )
 
     def _ring(self, alarm: int) -> None:
         if alarm == self._alarm:
@@ -211,11 +210,7 @@ class NitroX(World, kind="nitrox"):
     def _close(self) -> None:
         if self.trial + 1 < len(self.trials):
             self._open(self.trial + 1)
-        elif (
-            self.trials[self.trial].duration
-            or (len(self.explosions) == len(self.cans)
-            and self.setting.until is None)
-        ):
+        elif self.trials[self.trial].duration or (self.setting.acted and not self._standing.any()):
             self.finish()
-        else:
+        else:  # the cans that are left can still be tapped
             self._closes = inf

@@ -1,10 +1,11 @@
 """Answers to the Nitro X questionnaire: a chain reaction, independent explosions, or a hidden cause."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
-from whyworlds.core.beliefs import Belief, Section
+from whyworlds.core.beliefs import Section
+from whyworlds.core.beliefs.posterior import Distribution, blend
 from whyworlds.core.nitrox import HIDDEN
 from whyworlds.core.world import Truth
 
@@ -14,15 +15,32 @@ _SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Explanations(Belief):
-    probabilities: Mapping[str, float]
-    """Of `chain`, `independent` and `hidden`, in the current trial. Empty if nothing explains the evidence."""
+class Explanations(Distribution):
+    answer: Mapping[str, float]
+    """Of `chain`, `independent` and `hidden`, in the current trial. Empty if it is unexplained."""
     reach: Mapping[str, float] = field(default_factory=dict)
     """For each can, the probability that there is a hidden cause and that it reaches this can."""
     causes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """For each explosion in order, what may have set it off, the likeliest first."""
     trials: Sequence[Mapping[str, float]] = ()
     """In a study, the answer at the end of each trial so far, and last the current one."""
+
+    def probabilities(self) -> Mapping[Hashable, float]:
+        return {
+            **{("answer", name): p for name, p in self.answer.items()},
+            **{("reach", can): p for can, p in self.reach.items()},
+            **{("trial", i, name): p for i, answer in enumerate(self.trials) for name, p in answer.items()},
+        }
+
+    @classmethod
+    def mixture(cls, parts: Sequence[Self], weights: Sequence[float]) -> Self:
+        causes = {can: blend((part.causes[can] for part in parts), weights) for can in parts[0].causes}
+        return cls(
+            blend((part.answer for part in parts), weights),
+            blend((part.reach for part in parts), weights),
+            {can: dict(sorted(each.items(), key=lambda item: -item[1])) for can, each in causes.items()},
+            [blend(answers, weights) for answers in zip(*(part.trials for part in parts), strict=True)],
+        )
 
     def report(self) -> dict[str, Any]:
         explosions = [
@@ -34,28 +52,27 @@ class Explanations(Belief):
             "explosions": explosions,
             "trials": [dict(answer) for answer in self.trials],
         }
-        return {"explanations": dict(self.probabilities)} | {k: v for k, v in details.items() if v}
+        return {"explanations": dict(self.answer)} | {k: v for k, v in details.items() if v}
 
     def score(self, truth: Truth) -> dict[str, float]:
-        scores = {f"p_{name}": p for name, p in self.probabilities.items()}
-        if truth.explanation in self.probabilities:
-            scores["p_true_explanation"] = self.probabilities[truth.explanation]
+        scores = {f"p_{name}": p for name, p in self.answer.items()}
+        if truth.explanation in self.answer:
+            scores["p_true_explanation"] = self.answer[truth.explanation]
         return scores
 
     def sections(self, truth: Truth) -> Sequence[Section]:
-        if not self.probabilities:
+        if not self.answer:
             return ()
         rows = [
-            [name, f"{p:.4f}", "true" if name == truth.explanation else ""]
-            for name, p in self.probabilities.items()
+            [name, f"{p:.4f}", "true" if name == truth.explanation else ""] for name, p in self.answer.items()
         ]
         sections = [Section("Explanations", ["Explanation", "Probability", ""], rows)]
         if self.trials:
             rows = [
-                [str(number), *(f"{answer[name]:.4f}" if answer else "-" for name in self.probabilities)]
+                [str(number), *(f"{answer[name]:.4f}" for name in self.answer)]
                 for number, answer in enumerate(self.trials, 1)
             ]
-            sections.append(Section("Trial by trial", ["Trial", *self.probabilities], rows[-_SHOWN:]))
+            sections.append(Section("Trial by trial", ["Trial", *self.answer], rows[-_SHOWN:]))
         if self.causes:
             rows = [[can, cause, f"{p:.4f}", f"{self.reach[can]:.4f}"] for can, cause, p in self._likeliest()]
             title = "Explosions" if len(rows) <= _SHOWN else f"The first {_SHOWN} of {len(rows)} explosions"

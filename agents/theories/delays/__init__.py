@@ -1,0 +1,3 @@
+from whyworlds.agents.theories.delays.theory import Delays
+
+__all__ = ["Delays"]

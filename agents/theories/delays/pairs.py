@@ -1,0 +1,91 @@
+"""Which activation may have caused which, and how well the delay fits."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from whyworlds.agents.theories.delays.activations import Integers, Timeline
+from whyworlds.core.clock import Clock
+from whyworlds.core.delays import Delay, Floats
+from whyworlds.core.devices import Mechanics
+from whyworlds.core.errors import RunError
+
+FAINTEST = -400
+"""The log density below which a delay counts as impossible. Products of such numbers still fit in a float."""
+MAX_PAIRS = 20_000_000
+
+
+class Pairs(NamedTuple):
+    """For one child. Its unforced activations are the effects, and those of the others are the causes."""
+
+    effects: Integers
+    """Rows of the timeline."""
+    causes: Integers
+    miss: Floats
+    """For each cause, the chance that it has not activated a child, or not yet."""
+    effect: Integers
+    """For each pair, sorted by this, an index into `effects`."""
+    cause: Integers
+    weight: Floats
+    """Power times the delay's density."""
+
+
+class Timing:
+    """A device's delay law, on a timeline. A fixed delay is a spike three ticks wide, for rounding's sake."""
+
+    def __init__(self, timeline: Timeline, laws: Mechanics, clock: Clock) -> None:
+        self.timeline, self.laws, self.clock = timeline, laws, clock
+        waited = timeline.end - timeline.tick
+        if laws.delay.is_fixed:
+            self._fixed = max(1, clock.ticks(laws.delay.summary[1]))
+            self._horizon = float(self._fixed + 1)
+            self.arrived = (waited >= self._fixed).astype(float)
+        else:
+            self._horizon = _horizon(laws.delay) * clock.rate
+            self.arrived = laws.delay.law.cdf(waited / clock.rate)
+        self.miss = 1 - laws.power * self.arrived
+        self._earliest, self._earlier = self._windows()
+
+    def pairs(self, child: int) -> Pairs:
+        timeline = self.timeline
+        own = timeline.component == child
+        effects, causes = np.flatnonzero(own & ~timeline.forced), np.flatnonzero(~own)
+        first = np.searchsorted(causes, self._earliest[effects])
+        sizes = np.searchsorted(causes, self._earlier[effects]) - first
+        if sizes.sum() > MAX_PAIRS:
+            raise RunError(
+                f"Over {MAX_PAIRS:,} pairs of events are close enough in time to be cause and effect. "
+                "Check that `delay` is in the log's unit of time, or use a shorter log."
+            )
+        effect = np.repeat(np.arange(len(effects)), sizes)
+        cause = np.arange(len(effect)) + np.repeat(first - sizes.cumsum() + sizes, sizes)
+        logs = self._log_density(timeline.tick[effects[effect]] - timeline.tick[causes[cause]])
+        kept = (logs > FAINTEST) & (self.laws.power > 0)
+        weight = self.laws.power * np.exp(logs[kept])
+        return Pairs(effects, causes, self.miss[causes], effect[kept], cause[kept], weight)
+
+    def _log_density(self, ticks: Integers) -> Floats:
+        if self.laws.delay.is_fixed:
+            return np.where(abs(ticks - self._fixed) <= 1, np.log(self.clock.rate), -np.inf)
+        return self.laws.delay.law.logpdf(ticks / self.clock.rate)
+
+    def _windows(self) -> tuple[Integers, Integers]:
+        """For each activation, the range of rows that are earlier in its episode and within the horizon."""
+        tick, episode = self.timeline.tick, self.timeline.episode
+        earliest, earlier = np.empty_like(tick), np.empty_like(tick)
+        starts = np.flatnonzero(np.diff(episode, prepend=-1, append=-1)).tolist()
+        for start, stop in pairwise(starts):
+            ticks = tick[start:stop]
+            earliest[start:stop] = start + np.searchsorted(ticks, ticks - self._horizon)
+            earlier[start:stop] = start + np.searchsorted(ticks, ticks)
+        return earliest, earlier
+
+
+@lru_cache(maxsize=16)
+def _horizon(delay: Delay) -> float:
+    """A delay beyond which all are impossible."""
+    delays = delay.summary[2] * np.geomspace(1, 1e9, 200)
+    beyond = np.flatnonzero(delay.law.logpdf(delays) <= FAINTEST)
+    return float(delays[beyond[0]]) if len(beyond) else np.inf

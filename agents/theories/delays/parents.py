@@ -1,0 +1,102 @@
+"""The posterior over one component's sets of parents, which is independent of the other components'."""
+
+from functools import cache
+from math import inf
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whyworlds.agents.theories.delays.assignments import Sweep
+from whyworlds.agents.theories.delays.pairs import Timing
+from whyworlds.agents.theories.delays.prices import Prices, price
+from whyworlds.core.delays import Floats
+
+NEGLIGIBLE = 1e-12
+"""A set of parents whose bound is this far below another's posterior is not worked out; nor is a pair with
+this share of its effect."""
+TOLERANCE = 0.001
+"""The standard error sought in each probability."""
+WIDTHS = (256, 2048, 16384)
+"""How many states a set may keep, at each attempt."""
+_CELLS = 4_000_000
+_STATES = 65_536
+
+
+class Parents:
+    """Row k of `sets` says which components are parents in set k: the others, by the binary digits of k."""
+
+    def __init__(self, child: int, components: int, timing: Timing) -> None:
+        laws, self._timing = timing.laws, timing
+        self.sets = _sets(child, components)
+        self._pairs = timing.pairs(child)
+        sizes = self.sets.sum(axis=1)
+        self.prior: Floats = laws.edge_prior**sizes * (1 - laws.edge_prior) ** (components - 1 - sizes)
+        self.log_likelihood = np.full(len(self.sets), -inf)
+        self._variance = np.zeros(len(self.sets))
+        with np.errstate(divide="ignore"):
+            self._log_prior = np.log(self.prior)
+        self._weigh(NEGLIGIBLE)
+        if self.log_evidence == -inf:  # before calling it unexplained, leave nothing out
+            self._weigh(0)
+        self.log_likelihood -= laws.base_rate * timing.clock.time(timing.timeline.exposure)
+
+    @property
+    def log_evidence(self) -> float:
+        return float(np.logaddexp.reduce(self._log_prior + self.log_likelihood))
+
+    @property
+    def posterior(self) -> Floats:
+        joint = self._log_prior + self.log_likelihood
+        shares = np.exp(joint - joint.max())
+        return np.asarray(shares / shares.sum())
+
+    @property
+    def error(self) -> float:
+        """The largest standard error among the edges' probabilities; zero if no state was thinned."""
+        posterior = self.posterior
+        leverage = posterior[:, None] * (self.sets - posterior @ self.sets)
+        return float(np.sqrt(self._variance @ leverage**2).max())
+
+    def _weigh(self, cutoff: float) -> None:
+        possible = np.flatnonzero(self.prior)
+        for block in _blocks(possible, _CELLS // (len(self._pairs.weight) + len(self._pairs.causes) + 1)):
+            prices = self._price(block)
+            bound, waiting = self._log_prior[block] + prices.log_bound, prices.log_bound > -inf
+            bar = max(bound.max(), self.log_evidence)
+            while waiting.any() and bound[waiting].max() > self.log_evidence + np.log(NEGLIGIBLE):
+                chosen = waiting & (bound > bar + np.log(NEGLIGIBLE))
+                self._sweep(block, prices, chosen, WIDTHS[0], cutoff)
+                waiting &= ~chosen
+                bar = bound[waiting].max(initial=-inf)
+        for width in WIDTHS[1:]:
+            if not self._variance.any() or self.log_evidence == -inf or self.error <= TOLERANCE:
+                return
+            doubt = self.posterior * np.sqrt(self._variance)
+            block = np.flatnonzero(doubt > TOLERANCE / 4)
+            self._sweep(block, self._price(block), np.ones(len(block), bool), width, cutoff)
+
+    def _price(self, block: NDArray[np.intp]) -> Prices:
+        sources = self._timing.timeline.component[self._pairs.causes]
+        return price(self._pairs, self.sets[block][:, sources], self._timing.laws.base_rate)
+
+    def _sweep(
+        self, block: NDArray[np.intp], prices: Prices, chosen: NDArray[np.bool_], width: int, cutoff: float
+    ) -> None:
+        for rows in _blocks(np.flatnonzero(chosen), _STATES // width):
+            some = Prices(*(column[rows] for column in prices))
+            sweep = Sweep(self._pairs, some, self._timing.laws.base_rate, width, cutoff)
+            self.log_likelihood[block[rows]], self._variance[block[rows]] = (
+                sweep.log_likelihood,
+                sweep.variance,
+            )
+
+
+def _blocks(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
+    size = max(size, 1)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+@cache
+def _sets(child: int, components: int) -> NDArray[np.bool_]:
+    digits = np.arange(2 ** (components - 1))[:, None] >> np.arange(components - 1) & 1
+    return np.insert(digits, child, 0, axis=1).astype(bool)

@@ -1,0 +1,3 @@
+from whyworlds.agents.theories.nitrox.theory import NitroXTheory
+
+__all__ = ["NitroXTheory"]
