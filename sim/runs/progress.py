@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+def progress(label: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
     """Gives a function to call with the amount of work just finished, 1 by default."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
