@@ -41,6 +41,7 @@ class Intervention(Params):
     args: dict[str, StateValue] | None = Field(
         default=None, description="The action's arguments, if it has any."
     )
+    live: bool = Field(default=False, description="Recorded during a run, so the world must not plan for it.")
 
     @property
     def action(self) -> Action:
@@ -132,15 +133,15 @@ class Scenario:
         return Clock(self.outline.tick)
 
     def build_world(self, seed: int, acted: bool = False) -> World:
-        actions = [intervention.action for intervention in self.outline.interventions]
+        actions = [each.action for each in self.outline.interventions if not each.live]
         setting = Setting(seed, self.clock, self.outline.until, acted, self.source.folder, actions)
         try:
             world = self.world.cls(self.world.params, setting)
         except InputError as error:
             raise self.source.locate(error, "world") from None
-        for index, action in enumerate(actions):
+        for index, intervention in enumerate(self.outline.interventions):
             with self.source.blame("interventions", index, "do"):
-                world.check(action)
+                world.check(intervention.action)
         return world
 
     def build_agent(self, name: str, world: World) -> Agent:
