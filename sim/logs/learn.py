@@ -1,23 +1,132 @@
 """Finds what causes what in a log."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from whyworlds.core.agent import AGENTS
+from whyworlds.core.beliefs.rules import Rules
+from whyworlds.core.errors import InputError, suggest
+from whyworlds.core.events import is_hidden
+from whyworlds.core.manifest import Manifest
+from whyworlds.loading.plugins import Plugins, plug_in
 from whyworlds.loading.scenario import Scenario
-from whyworlds.loading.source import Changes, Source
-from whyworlds.runs.report import Report
-from whyworlds.runs.run import run
+from whyworlds.loading.source import Changes, Source, dump
+from whyworlds.logs import held_out
+from whyworlds.logs.findings import Findings, save
+from whyworlds.logs.replaying import Columns, Log, log_world, replay_of, timeline_of
+from whyworlds.logs.wording import Wording
+from whyworlds.runs.output import new_folder
+from whyworlds.runs.progress import progress
+from whyworlds.runs.recording import REPORT, SCENARIO, Recorder
+from whyworlds.runs.simulation import Simulation
+
+Edges = Iterable[str | Sequence[str]]
+"""Each as `A:B`, or as a pair."""
 
 
 def learn(
-    log: str | PathLike[str],
+    log: Log,
     agent: str = "statistical",
     *,
+    time: Columns = None,
+    event: Columns = None,
+    value: Columns = None,
+    stream: Columns = None,
+    end: Columns = None,
+    categories: Columns = None,
+    require: Edges = (),
+    forbid: Edges = (),
     set: Changes = (),
-    out: Any = None,
-    **columns: Any,
-) -> Report:
-    """Replay a log to an agent, and report what it came to believe."""
-    world = {"kind": "log", "path": str(log), **{role: name for role, name in columns.items() if name}}
-    data = {"world": world, "agents": {agent: {"kind": agent}}}
-    return run(Scenario.of(str(log), Source(data, "learn").change(set)), out=out)
+    out: str | PathLike[str] | None = None,
+    plugins: Plugins = (),
+) -> Findings:
+    """Replay a log, a recording or a data frame to an agent, and report what it came to believe."""
+    plug_in(plugins)
+    options = {"time": time, "event": event, "value": value, "stream": stream, "end": end}
+    name, world = log_world(log, options | {"categories": categories})
+    data: dict[str, Any] = {"world": world, "agents": {agent: {"kind": agent}}}
+    notes = _as_recorded(data, agent)
+    edges = {"require": require, "forbid": forbid}
+    edges = {key: [given] if isinstance(given, str) else list(given) for key, given in edges.items() if given}
+    with nullcontext() if out is None else new_folder(out) as folder:
+        with progress("Reading", None):
+            simulation = _constrained(Scenario.of(name, Source(data, name).change(set)), edges)
+        wording, replay = Wording.of(simulation.world), replay_of(simulation)
+        with progress("Learning", len(replay.table)) as advance:
+            replay.subscribe(lambda events: advance(len(events)), bulk=lambda rows: advance(len(rows)))
+            if folder is None:
+                return Findings(simulation.run().report(), wording, notes)
+            with Recorder(simulation, folder) as recorder:
+                # The agent learns online, so what it believes on the way has not seen the held-out time.
+                recorder.advance(cut := held_out.cut(replay.table, simulation.stage().end))
+                earlier = simulation.beliefs(next(iter(simulation.agents))).find(Rules)
+                findings = Findings(recorder.finish(), wording, notes)
+        if replay.row and earlier is not None:
+            with progress("Saving", None):
+                save(findings, earlier, cut, timeline_of(simulation), folder)
+        _amend(folder, findings, simulation.scenario)
+        return findings
+
+
+def _as_recorded(data: dict[str, Any], agent: str) -> list[str]:
+    """If the log is a recording with such an agent in it, replay what that agent saw, to its like."""
+    path = Path(data["world"]["path"]) if "path" in data["world"] else None
+    if path and (manifest := Manifest.of(path)):
+        data["seed"] = manifest.seed
+        seen = [(name, own, world) for world in manifest.worlds for name, own in world.agents.items()]
+        named = [each for each in seen if each[0] == agent]
+        for name, own, world in named or [each for each in seen if each[1].get("kind") == agent]:
+            data["agents"] = {str(own.get("kind")): own}
+            data["world"]["path"] = str(path / world.events if path.is_dir() else path)
+            return [f"The agent has the parameters that '{name}' had in the recording."]
+    AGENTS.find(agent)
+    return []
+
+
+def _constrained(scenario: Scenario, edges: Mapping[str, Edges]) -> Simulation:
+    """The simulation, with the edges that are required or forbidden among the agent's parameters."""
+    (agent, spec), *_ = scenario.agents.items()
+    ways = {key: [_ways(edge, key) for edge in given] for key, given in edges.items()}
+    for key in ways:
+        if key not in spec.cls.Params.model_fields:
+            raise InputError(f"the agent '{agent}' cannot {key} edges", "Leave it out.", where=f"--{key}")
+    # Names may have colons of their own. Only then must the log be read first, to see where A:B parts.
+    unclear = any(len(each) > 1 for given in ways.values() for each in given)
+    known = _names(Simulation(scenario)) if unclear else set()
+    pairs = {
+        key: [max(each, key=lambda pair: len(known.intersection(pair))) for each in given]
+        for key, given in ways.items()
+    }
+    simulation = Simulation(scenario.change({f"agents.{agent}.{key}": pairs[key] for key in pairs}))
+    names = sorted(_names(simulation))
+    for key, given in pairs.items():
+        for name in (name for pair in given for name in pair if not (name in names or is_hidden(name))):
+            raise InputError(f"the log has no event '{name}'", suggest(name, names), where=f"--{key}")
+    return simulation
+
+
+def _names(simulation: Simulation) -> set[str]:
+    return {name for event in replay_of(simulation).table.types for name in (event.label, event.name)}
+
+
+def _ways(edge: str | Sequence[str], key: str) -> list[list[str]]:
+    """Each cause and effect that an edge could mean."""
+    if isinstance(edge, str):
+        ways = [[edge[:at].strip(), edge[at + 1 :].strip()] for at, sign in enumerate(edge) if sign == ":"]
+    else:
+        ways = [[*map(str, edge)]]
+    if ways := [way for way in ways if len(way) == 2 and all(way)]:
+        return ways
+    raise InputError("this is not CAUSE:EFFECT", "Write, say, press:lamp=on.", where=f"--{key} {edge}")
+
+
+def _amend(folder: Path, findings: Findings, scenario: Scenario) -> None:
+    """Bring the recording into line with what `learn` adds to a run."""
+    (folder / REPORT).write_text(findings.json() + "\n", encoding="utf-8")
+    if "path" not in (resolved := scenario.resolved())["world"]:
+        # A data frame is gone by the time that this is run again, but its events are in the recording.
+        resolved["world"] = {"kind": "log", "path": "."}
+        (folder / SCENARIO).write_text(dump(resolved), encoding="utf-8")

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from whyworlds import __version__
 from whyworlds.core.events import Event, is_hidden
-from whyworlds.loading.scenario import FORMAT
+from whyworlds.core.manifest import EVENTS, FORMAT, MANIFEST, RecordedTruth
+from whyworlds.core.replay import Replay
 from whyworlds.loading.source import dump
 from whyworlds.runs.display import printable
 from whyworlds.runs.output import file_name
@@ -21,66 +22,143 @@ from whyworlds.runs.stage import Stage
 if TYPE_CHECKING:
     import networkx as nx
 
+    from whyworlds.core.table import EventTable
+
+REPORT, SCENARIO = "report.json", "scenario.yaml"
 EVERY_TICK = 100
 GROWTH = 1.25
 """Beliefs are noted at each of the first ticks with events, then as their count grows by this factor."""
+_ROUND_TRIP = 2**50
+"""Past this, a time as a float may not give its tick back."""
 
 
 def record(simulation: Simulation, folder: Path) -> Report:
     """Run a simulation that has not started yet to its end, and write all of it to an empty folder."""
-    worlds = []
-    with ExitStack() as files:
-        history = files.enter_context((folder / "beliefs.jsonl").open("w", encoding="utf-8"))
-        for index, stage in enumerate(simulation.stages):
-            name = f"events-{file_name(next(iter(stage.agents)))}.jsonl" if index else "events.jsonl"
-            file = files.enter_context((folder / name).open("w", encoding="utf-8"))
-            stage.kernel.subscribe(partial(_write_events, file), hidden=True)
-            _run_noting_beliefs(simulation, stage, history)
-            description = asdict(stage.world.describe())
-            end = simulation.clock.time(stage.now)
-            worlds.append({"events": name, "agents": [*stage.agents], "end": end, "description": description})
-    report = simulation.report()
-    manifest = {"format": FORMAT, "version": __version__, "tick": simulation.clock.tick, "worlds": worlds}
-    interventions = [each.model_dump(exclude_none=True) for each in simulation.interventions]
-    scenario = simulation.scenario.resolved() | {"seed": simulation.seed, "interventions": interventions}
-    (folder / "recording.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-    (folder / "scenario.yaml").write_text(dump(scenario), encoding="utf-8")
-    (folder / "report.json").write_text(report.json() + "\n", encoding="utf-8")
-    _write_graphs(report, folder)
-    return report
+    with Recorder(simulation, folder) as recorder:
+        return recorder.finish()
 
 
-def _write_events(file: TextIO, events: Sequence[Event]) -> None:
-    for event in events:
-        row: dict[str, Any] = {"time": event.time, "event": event.name}
-        if event.value is not None:
-            row["value"] = event.value
-        row.update((key, value) for key, value in zip(Event._fields[4:], event[4:], strict=True) if value)
-        file.write(json.dumps(row) + "\n")
+class Recorder(ExitStack):
+    """`record` in steps, for a caller who wants to look at the run on the way."""
 
+    def __init__(self, simulation: Simulation, folder: Path) -> None:
+        super().__init__()
+        self._simulation, self._folder = simulation, folder
+        self._beliefs = self._open("beliefs.jsonl")
+        self._tracks = [
+            _Track(stage, f"events-{file_name(next(iter(stage.agents)))}.jsonl" if index else EVENTS)
+            for index, stage in enumerate(simulation.stages)
+        ]
+        for track in self._tracks:
+            track.follow(self._open(track.name))
+            self._note(track.stage)
 
-def _run_noting_beliefs(simulation: Simulation, stage: Stage, history: TextIO) -> None:
-    ticks, due = 0, 1.0
+    def advance(self, tick: int | None = None) -> None:
+        """Run up to and including a tick, or to the end."""
+        for track in self._tracks:
+            while not track.stage.finished and (tick is None or track.stage.reached < tick):
+                track.advance(tick)
+                self._note(track.stage)
 
-    def count(_: Sequence[Event]) -> None:
-        nonlocal ticks
-        ticks += 1
-        if ticks >= due:
-            stage.pause()
+    def finish(self) -> Report:
+        self.advance()
+        simulation = self._simulation
+        report, scenario = simulation.report(), simulation.scenario.resolved()
+        manifest = {
+            "format": FORMAT,
+            "version": __version__,
+            "seed": simulation.seed,
+            "tick": simulation.clock.tick,
+            "worlds": [track.entry(scenario["agents"]) for track in self._tracks],
+        }
+        interventions = [each.model_dump(exclude_none=True) for each in simulation.interventions]
+        self._open(MANIFEST).write(json.dumps(manifest, indent=2) + "\n")
+        self._open(SCENARIO).write(dump(scenario | {"seed": simulation.seed, "interventions": interventions}))
+        self._open(REPORT).write(report.json() + "\n")
+        _write_graphs(report, self._folder)
+        return report
 
-    def note() -> None:
+    def _open(self, name: str) -> TextIO:
+        return self.enter_context((self._folder / name).open("w", encoding="utf-8"))
+
+    def _note(self, stage: Stage) -> None:
+        moment = {"time": stage.kernel.clock.time(stage.now), "events": stage.kernel.events}
         for name in stage.agents:
-            moment = {"time": simulation.clock.time(stage.now), "events": stage.kernel.events, "agent": name}
-            beliefs = simulation.beliefs(name)
-            row = moment | {"scores": beliefs.score(stage.world.truth())} | beliefs.report()
-            history.write(json.dumps(row, allow_nan=False) + "\n")
+            beliefs = self._simulation.beliefs(name)
+            row = moment | {"agent": name, "scores": beliefs.score(stage.world.truth())} | beliefs.report()
+            self._beliefs.write(json.dumps(row, allow_nan=False) + "\n")
 
-    stage.kernel.subscribe(count)
-    note()
-    while not stage.finished:
-        stage.advance()
-        note()
-        due = ticks + 1 if ticks < EVERY_TICK else ticks * GROWTH
+
+class _Track:
+    """Writes the events of one copy of the world, and stops it whenever beliefs are due to be noted."""
+
+    def __init__(self, stage: Stage, name: str) -> None:
+        self.stage, self.name = stage, name
+        self._ticks, self._due = 0, 1.0
+
+    def follow(self, file: TextIO) -> None:
+        self.stage.kernel.subscribe(partial(self._write, file), hidden=True, bulk=partial(_write_table, file))
+
+    def advance(self, limit: int | None) -> None:
+        self._due = self._ticks + 1 if self._ticks < EVERY_TICK else self._ticks * GROWTH
+        if isinstance(kernel := self.stage.kernel, Replay):
+            # Rows that come in bulk cannot be paused among, but where they fall is known in advance.
+            ticks = kernel.table.tick
+            row = kernel.row if len(ticks) <= EVERY_TICK else max(2 * kernel.row, EVERY_TICK)
+            if row < len(ticks) - 1 and (limit is None or ticks[row] < limit):
+                limit = int(ticks[row])
+        self.stage.advance(limit)
+
+    def entry(self, agents: dict[str, Any]) -> dict[str, Any]:
+        """Its part of the manifest."""
+        stage, truth = self.stage, self.stage.world.truth()
+        known = RecordedTruth.model_validate(
+            {name: getattr(truth, name) for name in RecordedTruth.model_fields}
+        )
+        return {
+            "events": self.name,
+            "agents": {name: agents[name] for name in stage.agents},
+            "end": stage.kernel.clock.time(stage.now),
+            "period": stage.world.period if stage.actor else None,
+            "description": asdict(stage.world.describe()),
+            "truth": known.model_dump(by_alias=True, exclude_none=True),
+        }
+
+    def _write(self, file: TextIO, events: Sequence[Event]) -> None:
+        for event in events:
+            file.write(_line(event.tick, event.time, _fields(event), _field("stream", event.stream)))
+        self._ticks += 1
+        if self._ticks >= self._due:
+            self.stage.pause()
+
+
+def _write_table(file: TextIO, table: "EventTable") -> None:
+    shared = {code: _fields(table.types[code]) for code in set(table.type.tolist())}
+    streams = {code: _field("stream", table.streams[code]) for code in set(table.stream.tolist())}
+    rate, columns = table.clock.rate, (table.tick, table.type, table.stream, table.number)
+    for tick, code, stream, number in zip(*(column.tolist() for column in columns), strict=True):
+        fields = f'{shared[code]}, "value": {number!r}' if number == number else shared[code]
+        file.write(_line(tick, tick / rate, fields, streams[stream]))
+
+
+def _line(tick: int, time: float, fields: str, stream: str) -> str:
+    exact = f', "tick": {tick}' if abs(tick) > _ROUND_TRIP else ""
+    return f'{{"time": {float(time)!r}{fields}{stream}{exact}}}\n'
+
+
+def _fields(event: Event) -> str:
+    """All but its time and its stream."""
+    row: dict[str, Any] = {"event": event.name}
+    if event.value is not None:
+        row["value"] = event.value
+    if event.args is not None:
+        row["args"] = dict(event.args)
+    row.update((key, value) for key, value in zip(Event._fields[6:], event[6:], strict=True) if value)
+    return ", " + json.dumps(row)[1:-1]
+
+
+def _field(key: str, text: str) -> str:
+    return f', "{key}": {json.dumps(text)}' if text else ""
 
 
 def _write_graphs(report: Report, folder: Path) -> None:

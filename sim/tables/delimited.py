@@ -108,8 +108,8 @@ class Layout:
                 )
             if len(cells) > width and _filled(cells[width:]):
                 raise InputError(
-                    f"this row has more {SEPARATORS[self.separator]} than the header, which has {width} columns",
-                    "Give every column a heading, and put quotes around a value that has the separator in it.",
+                    f"this row has more {SEPARATORS[self.separator]} than the header",
+                    "Head every column, and put quotes around a value that has the separator in it.",
                     where=f"{self.label}:{line}",
                 )
             yield line, cells[:width] + [""] * (width - len(cells))

@@ -79,9 +79,9 @@ def _read_csv(path: Path, width: int, separator: str, quote: str = '"', skip: in
     columns = ", ".join(f"raw{index}: 'VARCHAR'" for index in range(width))
     return (
         f"read_csv({_named(path)}, auto_detect = false, header = false, hive_partitioning = false, "
-        f"columns = {{{columns}}}, delim = '{separator}', quote = '{quote}', escape = '{quote}', skip = {skip}, "
+        f"columns = {{{columns}}}, delim = '{separator}', quote = '{quote}', escape = '{quote}', "
         f"compression = '{'gzip' if is_gzip(path) else 'none'}', max_line_size = {MAX_LINE}, "
-        f"buffer_size = {4 * MAX_LINE})"
+        f"skip = {skip}, buffer_size = {4 * MAX_LINE})"
     )
 
 
@@ -119,9 +119,8 @@ def _json_lines(connection: "DuckDBPyConnection", path: Path, label: str, scratc
         query = f"SELECT DISTINCT unnest({keys}) FROM {source} ORDER BY ALL LIMIT {MAX_COLUMNS + 1}"
         names = [name for (name,) in connection.execute(query).fetchall()]
         pointers = ", ".join(literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)
-        found = f"(SELECT raw0, json_extract_string(raw0, [{pointers}]) AS found FROM {source})"
+        found = f"(SELECT json_extract_string(raw0, [{pointers}]) AS found FROM {source})"
         _view(connection, [f"found[{index + 1}]" for index in range(len(names))], found, label)
-        connection.execute(f"CREATE OR REPLACE VIEW objects AS SELECT raw0 AS object FROM {source}")
         return Table(
             connection, label, names, ["It is JSON Lines."], lambda: (line for line, _ in numbered())
         )

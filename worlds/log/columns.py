@@ -27,7 +27,7 @@ USUAL = {
 Headings = Annotated[list[Name], BeforeValidator(listed)]
 
 
-def _no_decimal_point(mark: Any) -> Any:
+def _mark(mark: Any) -> Any:
     return {"point": ".", "comma": ","}.get(mark, mark) if isinstance(mark, str) else mark
 
 
@@ -42,7 +42,7 @@ class Reading(Params):
         default=None, description="The column of end times, with which each row is a state that lasts."
     )
     forced: Headings | None = Field(
-        default=None, max_length=1, description="The column that is true for interventions."
+        default=None, max_length=1, description="The column that is true for interventions, or COLUMN=WORD."
     )
     categories: Headings = Field(
         default=[], description="Events whose numbers are categories, not measurements; `*` for all."
@@ -53,16 +53,26 @@ class Reading(Params):
     zone: Name | None = Field(
         default=None, description="The time zone of dates that give none, as in Europe/Madrid."
     )
-    decimal: Annotated[Literal[".", ","], BeforeValidator(_no_decimal_point)] | None = Field(
+    decimal: Annotated[Literal[".", ","], BeforeValidator(_mark)] | None = Field(
         default=None, description="The decimal mark (`point` or `comma`), where the log does not show it."
     )
     duplicates: Literal["drop", "keep"] = Field(
         default="drop", description="What to do with a row that repeats another in every column."
     )
 
+    @property
+    def forced_by(self) -> str | None:
+        """The word that marks an intervention, if it is not `true`."""
+        return self.forced[0].partition("=")[2] or None if self.forced else None
+
+    def named(self, role: str) -> list[str] | None:
+        """The headings that the user has given for a role."""
+        names: list[str] | None = getattr(self, role)
+        return [names[0].partition("=")[0]] if names and role == "forced" else names
+
     def headings(self) -> list[str]:
         """Those to expect in the header."""
-        given = [name for role in USUAL for name in getattr(self, role) or ()]
+        given = [name for role in USUAL for name in self.named(role) or ()]
         parts = [part for name in given for part in _parts(name)]
         return [*given, *parts, *(name for names in USUAL.values() for name in names)]
 
@@ -84,7 +94,7 @@ class Columns:
         roles = {
             role: [index for name in names for index in _named(table, name)]
             for role in USUAL
-            if (names := getattr(reading, role)) is not None
+            if (names := reading.named(role)) is not None
         }
         taken = {index for indices in roles.values() for index in indices}
         for role, names in USUAL.items():

@@ -68,7 +68,7 @@ def orders(days: Iterable[Day]) -> list[str]:
 
 
 def utc(local: NDArray[np.int64], zone: tzinfo) -> NDArray[np.int64]:
-    """Microseconds by a zone's clocks, as microseconds in UTC. An hour that comes twice is taken as the first."""
+    """Microseconds by a zone's clocks, in UTC. An hour that comes twice is taken as the first."""
     if (fixed := zone.utcoffset(None)) is not None:
         return local - fixed // timedelta(microseconds=1)
     quarters, which = np.unique(local // (900 * MICROSECONDS), return_inverse=True)

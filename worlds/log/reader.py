@@ -79,14 +79,19 @@ def _fetch(
     rows.setdefault("number", np.full(table.rows, np.nan))
     for role in ("value", "stream", "forced"):
         coded.setdefault(role, Coded(np.zeros(table.rows, np.int32), [""]))
-    forced = coded.pop("forced")
-    odd = forced.map(lambda text: text.lower() not in _TRUE + _FALSE, bool) & (rows["tick"] != NO_TIME)
-    if odd.any():
-        cause = f"'forced' is {forced.texts[forced.codes[odd.argmax()]]!r}"
-        raise InputError(cause, "Write true or false.", where=table.where(int(odd.argmax())))
-    rows["forced"] = forced.map(lambda text: text.lower() in _TRUE, np.int8)
+    rows["forced"] = _forced(table, coded.pop("forced"), reading.forced_by, rows["tick"] != NO_TIME)
     rows.update((role, column.codes) for role, column in coded.items())
     return rows, {role: column.texts for role, column in coded.items()}, times
+
+
+def _forced(table: Table, column: Coded, word: str | None, timed: NDArray[np.bool_]) -> NDArray[np.int8]:
+    if word is not None:
+        return column.map(lambda text: text.casefold() == word.casefold(), np.int8)
+    if (odd := column.map(lambda text: text.lower() not in _TRUE + _FALSE, bool) & timed).any():
+        cause = f"'forced' is {column.texts[column.codes[odd.argmax()]]!r}"
+        mend = "Write true or false, or say which word marks an intervention: forced: COLUMN=WORD."
+        raise InputError(cause, mend, where=table.where(int(odd.argmax())))
+    return column.map(lambda text: text.lower() in _TRUE, np.int8)
 
 
 def _leave_out(table: Table, rows: Rows, names: Sequence[str]) -> None:
@@ -153,9 +158,7 @@ def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[
             gaps[value] = gaps.get(value, 0) + count
         elif name in sensors and value:
             mixed[f"{names[name]}={value}"] = None
-        types.append(
-            Event(0, 0.0, names[name], 0.0 if measured else value or None, forced=bool(forced), given=gap)
-        )
+        types.append(Event(0, 0.0, names[name], value or None, forced=bool(forced), given=gap))
     if sensors:
         notes.append(
             f"Numbers are measurements for {_some(names[name] for name in sorted(sensors))}. "
@@ -163,7 +166,7 @@ def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[
         )
     if gaps:
         notes.append(
-            f"Readings that are {_some(gaps)}: {sum(gaps.values()):,}. Each is neither a cause nor an effect, "
+            f"Readings that are {_some(gaps)}: {sum(gaps.values()):,}. Each is no cause or effect, "
             "and leaves its sensor in no range until the next number."
         )
     if mixed:

@@ -71,7 +71,7 @@ def _numeric(table: Table, reading: Reading, cells: Mapping[str, str], setting: 
     largest, decimals = setting.until or 0.0, 0
     for cell in cells.values():
         digits = (
-            f"CASE WHEN contains(t, 'e-') OR contains(t, 'E-') THEN 99 ELSE strlen(split_part(t, '.', 2)) END"
+            "CASE WHEN contains(t, 'e-') OR contains(t, 'E-') THEN 99 ELSE strlen(split_part(t, '.', 2)) END"
         )
         bad, size, places = table.connection.execute(
             f"SELECT count(t) > count(n), max(abs(n)), max({digits}) "
