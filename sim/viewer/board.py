@@ -1,0 +1,107 @@
+"""The drawing of a world that has none: a tile for each event and state, which lights up as it happens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from whyworlds.core.events import TRIAL, Action, Event, Value, is_hidden
+from whyworlds.core.world import World
+from whyworlds.viewer.canvas import CENTRE, Canvas
+from whyworlds.viewer.drawing import Drawing, Moment
+from whyworlds.viewer.geometry import Box
+from whyworlds.viewer.lettering import figure, natural
+from whyworlds.viewer.palette import FORCED, HIDDEN, INK, MUTED, ORANGE, PAPER, RULE, WHITE, mix, tint
+from whyworlds.viewer.widgets import placeholder
+
+MOST_TILES = 600
+GLOW = 0.7
+"""The seconds for which a tile stays lit."""
+
+
+@dataclass(slots=True)
+class Tile:
+    count: int = 0
+    last: Event | None = None
+    value: Value | None = None
+
+
+class Board(Drawing[World]):
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.actions: dict[str, list[str]] = {}
+        """The actions that each tile stands for: its event, or the settings of its state."""
+        for action in world.describe().actions:
+            self.actions.setdefault(action.partition("=")[0], []).append(action)
+        self.tiles = {name: Tile() for name in list(self.actions)[:MOST_TILES]}
+        self.hint = "Click a tile to force it." if self.actions else ""
+        self._stream: str | None = None
+        self._several = self._overflowed = False
+
+    def observe(self, events: Sequence[Event]) -> None:
+        for event in events:
+            name = event.state or event.name
+            self._several |= self._stream not in (None, event.stream)
+            self._stream = event.stream
+            if name == TRIAL and event.given:
+                continue
+            if name not in self.tiles:
+                if len(self.tiles) == MOST_TILES:
+                    self._overflowed = True
+                    continue
+                self.tiles[name] = Tile()
+                vars(self).pop("_names", None)
+            tile = self.tiles[name]
+            tile.value = event.value
+            if not event.given:
+                tile.count, tile.last = tile.count + 1, event
+
+    def draw(self, canvas: Canvas, moment: Moment) -> None:
+        self.draw_tiles(canvas, canvas.box.inset(12), moment)
+
+    def draw_tiles(self, canvas: Canvas, box: Box, moment: Moment) -> None:
+        remarks = ["all streams together"] * self._several + [f"the first {MOST_TILES}"] * self._overflowed
+        if remarks:
+            line, box = box.cut_bottom(12, 4)
+            canvas.text(", ".join(remarks), line.centre, 10, MUTED, CENTRE)
+        names = [name for name in self._names if moment.truth or not is_hidden(name)]
+        if not names:
+            placeholder(canvas, box, "Nothing has happened yet.")
+        gap = 8 if len(names) <= 30 else 3
+        wanted = min(190, max((canvas.measure(name) for name in names), default=0) + 30)
+        size = max(wanted, 110 if len(names) <= 30 else 40), 58 if len(names) <= 30 else 34
+        for name, cell in zip(names, box.tiles(len(names), size, gap), strict=True):
+            self._draw_tile(canvas, cell, name, moment)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self.tiles, key=natural)
+
+    def _draw_tile(self, canvas: Canvas, cell: Box, name: str, moment: Moment) -> None:
+        tile = self.tiles[name]
+        glow = max(0, 1 - moment.since(tile.last.time) / GLOW) if tile.last else 0
+        hue = HIDDEN if is_hidden(name) else FORCED if tile.last and tile.last.forced else ORANGE
+        rest = WHITE if is_hidden(name) else PAPER
+        glow = round(glow * 16) / 16
+        outline = mix(HIDDEN if is_hidden(name) else RULE, hue, glow)
+        if cell.h < 30:
+            canvas.rect(cell, mix(rest, tint(hue, 0.7), glow))
+        else:
+            canvas.rect(cell, mix(rest, tint(hue, 0.5), glow), 8, outline)
+        status = f"{tile.count:,}×" if tile.value is None else figure(tile.value)
+        if cell.h >= 34:
+            size, room = 13 if cell.h > 44 else 11, cell.w - 10
+            canvas.text(name, cell.at(0.5, 0.34), size, INK, CENTRE, room=room)
+            stated = tile.value is not None
+            canvas.text(
+                status, cell.at(0.5, 0.7), size - 1, INK if stated else MUTED, CENTRE, bold=stated, room=room
+            )
+        elif cell.h >= 12 and cell.w >= 24:
+            canvas.text(name, cell.centre, min(11, cell.h - 3), INK, CENTRE, room=cell.w - 2)
+        canvas.button(cell, self._action(name), f"{name}: {status}")
+
+    def _action(self, name: str) -> Action | None:
+        """A click on a state moves it on to its next setting."""
+        if not (options := self.actions.get(name)):
+            return None
+        current = f"{name}={self.tiles[name].value}"
+        return Action(options[(options.index(current) + 1) % len(options) if current in options else 0])

@@ -1,0 +1,85 @@
+"""GIF and MP4 files, written a frame at a time so that a long film takes no more memory than a short one."""
+
+from collections.abc import Iterable
+from itertools import chain, product
+from pathlib import Path
+
+import numpy as np
+import pygame
+from PIL import GifImagePlugin, Image
+
+from whyworlds.core.errors import missing_extra
+from whyworlds.viewer import palette
+
+Frames = Iterable[pygame.Surface]
+_UNCHANGED = 255
+"""The GIF's transparent colour, through which the frame before shows."""
+
+
+def write_gif(path: Path, frames: Frames, fps: int) -> None:
+    """Each frame holds only what has changed. One palette serves them all, so that nothing flickers."""
+    colours, before = _colours(), None
+    with path.open("wb") as file:
+        for surface in frames:
+            pixels = np.frombuffer(pygame.image.tobytes(surface, "RGBX"), np.uint32)
+            pixels = pixels.reshape(surface.get_size()[::-1])
+            changed = np.ones(pixels.shape, bool) if before is None else pixels != before
+            (top, bottom), (left, right) = (_extent(changed.any(axis)) for axis in (1, 0))
+            patch = np.ascontiguousarray(pixels[top:bottom, left:right])
+            size = right - left, bottom - top
+            image = Image.frombytes("RGB", size, patch.tobytes(), "raw", "RGBX")
+            image = image.quantize(palette=colours, dither=Image.Dither.NONE)
+            image.paste(_UNCHANGED, mask=Image.fromarray(~changed[top:bottom, left:right]))
+            if before is None:
+                file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+            options = {"duration": 1000 // fps, "transparency": _UNCHANGED, "disposal": 1}
+            file.writelines(GifImagePlugin.getdata(image, (left, top), **options))
+            before = pixels
+        file.write(b";")
+
+
+def require_video() -> None:
+    try:
+        import imageio_ffmpeg  # type: ignore[import-untyped]  # noqa: F401
+    except ImportError:
+        raise missing_extra("video", "recording an MP4") from None
+
+
+def write_mp4(path: Path, frames: Frames, fps: int) -> None:
+    from imageio_ffmpeg import write_frames
+
+    remaining = iter(frames)
+    first = next(remaining)
+    options = ["-crf", "18", "-preset", "veryfast"]
+    writer = write_frames(
+        str(path.resolve()),
+        first.get_size(),
+        fps=fps,
+        quality=None,
+        macro_block_size=2,
+        output_params=options,
+    )
+    writer.send(None)
+    try:
+        for surface in chain([first], remaining):
+            writer.send(pygame.image.tobytes(surface, "RGB"))
+    finally:
+        writer.close()
+
+
+def _extent(changed: np.ndarray) -> tuple[int, int]:
+    where = np.flatnonzero(changed)
+    return (int(where[0]), int(where[-1]) + 1) if len(where) else (0, 1)
+
+
+def _colours() -> Image.Image:
+    """Every tint of the window's own colours, and a coarse cube for any that a user's drawing adds."""
+    hues = [*palette.SERIES, palette.YELLOW, palette.WOOD, palette.TRUTH, palette.HIDDEN]
+    colours = [palette.WHITE, palette.PAPER, palette.RULE, palette.FAINT, palette.MUTED]
+    colours += [palette.tint(palette.INK, step / 20) for step in range(2, 21)]
+    colours += [palette.tint(hue, step / 12) for hue in hues for step in range(1, 13)]
+    colours += [palette.mix(hue, palette.INK, step / 5) for hue in hues for step in range(1, 5)]
+    colours += list(product((0, 85, 170, 255), repeat=3))[:-1]  # type: ignore[arg-type]
+    image = Image.new("P", (1, 1))
+    image.putpalette(list(chain(*colours, *[(0, 0, 0)] * (256 - len(colours)))))
+    return image

@@ -1,0 +1,131 @@
+"""A session played again with no window, at a fixed frame rate, into a file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from math import ceil
+from pathlib import Path
+
+import pygame
+
+from whyworlds.core.errors import InputError
+from whyworlds.core.events import Event
+from whyworlds.runs.output import new_file
+from whyworlds.runs.report import Report
+from whyworlds.runs.spreadsheet import write_csv
+from whyworlds.viewer.canvas import Canvas
+from whyworlds.viewer.controls import Controls
+from whyworlds.viewer.encoders import require_video, write_gif, write_mp4
+from whyworlds.viewer.layout import SMALLEST, USUAL
+from whyworlds.viewer.palette import WHITE
+from whyworlds.viewer.player import LINGER, Player
+from whyworlds.viewer.screen import Screen
+from whyworlds.viewer.session import Take
+from whyworlds.viewer.view import View
+
+FORMATS = (".gif", ".mp4", ".png")
+GIF_RATES = (1, 2, 4, 5, 10, 20, 25, 50)
+"""A GIF counts in hundredths of a second, and players slow down a frame that lasts only one."""
+LONGEST = 15
+"""The seconds into which a film of the whole window is hurried, unless a speed is given."""
+MOST_FRAMES = 200_000
+STIMULUS = 800, 500
+STAGE = 560, 350
+"""The least room, in a canvas's units, that a world gets in a stimulus."""
+COLUMNS = ("frame", "seconds", "time", "event", "value", "stream", "forced")
+
+
+@dataclass
+class Film:
+    path: Path
+    stimulus: bool = False
+    fps: int | None = None
+    size: tuple[int, int] | None = None
+    speed: float | None = None
+
+    def __post_init__(self) -> None:
+        self.format = self.path.suffix.lower()
+        self.onsets = (
+            self.path.with_suffix(".onsets.csv") if self.stimulus and self.format != ".png" else None
+        )
+        if self.format not in FORMATS:
+            raise InputError(
+                "cannot record in this format", "Name a .gif, .mp4 or .png file.", where=str(self.path)
+            )
+        self.rate = self.fps or (25 if self.stimulus or self.format == ".mp4" else 20)
+        if self.format == ".gif" and self.rate not in GIF_RATES:
+            mend = f"Use {', '.join(map(str, GIF_RATES))}, or record an MP4."
+            raise InputError(f"a GIF cannot keep exactly {self.rate} frames a second", mend)
+        if self.format == ".mp4":
+            require_video()
+            if self.size and (self.size[0] % 2 or self.size[1] % 2):
+                raise InputError("an MP4 needs an even width and height", "Change --size by a pixel.")
+
+    def reserve(self, files: ExitStack) -> None:
+        """Claim the files before anything runs. They appear when `files` closes, if all has gone well."""
+        self._draft = files.enter_context(new_file(self.path))
+        self._table = self.onsets and files.enter_context(new_file(self.onsets))
+
+    def shoot(self, take: Take, view: View, end: float) -> Report:
+        """`end` is the time at which the run is known to end."""
+        player = Player(take)
+        player.end = player.clock.ticks(end)
+        view = replace(view, help=False, notice="")
+        screen = Screen(Controls(player, view), buttons=False)
+        surface = pygame.Surface(
+            self.size or (STIMULUS if self.stimulus else USUAL if self.format != ".gif" else SMALLEST)
+        )
+        onsets: list[tuple[object, ...]] = []
+        if self.format == ".png":
+            player.seek(player.end)
+            pygame.image.save(self._paint(screen, surface, eagerly=True), self._draft)
+        else:
+            write = write_gif if self.format == ".gif" else write_mp4
+            write(self._draft, self._frames(screen, surface, onsets), self.rate)
+        if self._table:
+            write_csv(self._table, COLUMNS, onsets)
+        return player.session.simulation.run().report()
+
+    def _frames(
+        self, screen: Screen, surface: pygame.Surface, onsets: list[tuple[object, ...]]
+    ) -> Iterator[pygame.Surface]:
+        """Frame n shows the time n / fps, so an event starts in the first frame that is not before it."""
+        player, frame = screen.player, 0
+        seconds = player.clock.time(player.extent - player.start) / player.pace * (player.end != player.start)
+        speed = self.speed or (1 if self.stimulus else max(1, seconds / LONGEST))
+        count = ceil(seconds / speed * self.rate - 1e-9) + ceil(LINGER / min(speed, 1) * self.rate) + 1
+        if count > MOST_FRAMES:
+            mend = "Raise --speed, lower --fps or shorten the run."
+            raise InputError(f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend)
+
+        def note(events: Sequence[Event]) -> None:
+            onsets.extend(
+                (
+                    frame,
+                    frame / self.rate,
+                    each.time,
+                    each.name,
+                    each.value,
+                    each.stream,
+                    str(each.forced).lower(),
+                )
+                for each in events
+                if not each.given
+            )
+
+        if self.onsets:
+            player.session.simulation.subscribe(note, agent=screen.controls.agent)
+        for frame in range(count):
+            player.go(player.start + player.clock.ticks(frame * speed * player.pace / self.rate))
+            yield self._paint(screen, surface, eagerly=player.session.simulation.finished)
+
+    def _paint(self, screen: Screen, surface: pygame.Surface, eagerly: bool) -> pygame.Surface:
+        if self.stimulus:
+            surface.fill(WHITE)
+            scale = min(surface.get_width() / STAGE[0], surface.get_height() / STAGE[1])
+            screen.draw_world(Canvas(surface, scale), screen.controls.agent)
+        else:
+            screen.player.session.think(eagerly)
+            screen.player.session.collect()
+            screen.draw(surface)
+        return surface

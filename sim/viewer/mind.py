@@ -1,0 +1,71 @@
+"""One agent's beliefs, each in the panel for its type."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from whyworlds.core.beliefs import Belief
+from whyworlds.viewer.canvas import Canvas
+from whyworlds.viewer.geometry import Box
+from whyworlds.viewer.lettering import figure
+from whyworlds.viewer.palette import MUTED
+from whyworlds.viewer.panels import panel_for
+from whyworlds.viewer.panels.panel import Link, Panel, Reading
+from whyworlds.viewer.view import View
+from whyworlds.viewer.widgets import SMALL, placeholder
+
+GAP = 10
+
+
+class Mind:
+    def __init__(self, name: str, kind: str) -> None:
+        self.name, self.kind = name, kind
+        self.reading: Reading | None = None
+        self.readings = 0
+        self._panels: dict[tuple[int, type[Belief]], Panel[Any]] = {}
+        self._links: Mapping[str, Sequence[Link]] | None = None
+
+    @property
+    def panels(self) -> list[Panel[Any]]:
+        beliefs = self.reading.beliefs if self.reading else ()
+        return [self._panels[index, type(belief)] for index, belief in enumerate(beliefs)]
+
+    @property
+    def lasting(self) -> bool:
+        return all(panel.lasting for panel in self.panels)
+
+    @property
+    def links(self) -> Mapping[str, Sequence[Link]]:
+        """The causes that the agent believes in, by effect."""
+        if self._links is None:
+            self._links = found = defaultdict[str, list[Link]](list)
+            for panel in self.panels:
+                for link in panel.links():
+                    found[link.effect].append(link)
+        return self._links
+
+    def note(self, reading: Reading) -> None:
+        self.reading, self._links = reading, None
+        self.readings += 1
+        for index, belief in enumerate(reading.beliefs):
+            key = index, type(belief)
+            if key not in self._panels:
+                self._panels[key] = panel_for(belief)(f"{self.name}/{index}")
+            self._panels[key].note(belief, reading)
+
+    def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
+        """Panels that know their height go on top, and the others share the rest."""
+        if self.reading and self.reading.scores:
+            line, box = box.cut_bottom(14, 6)
+            scores = (f"{name.replace('_', ' ')} {figure(x)}" for name, x in self.reading.scores.items())
+            canvas.paragraph("  ·  ".join(scores), line._replace(h=15), SMALL, MUTED)
+        panels = sorted(
+            (each for each in self.panels if each.height != 0), key=lambda each: each.height is None
+        )
+        if not panels:
+            placeholder(canvas, box, "This agent has no beliefs to show." if self.reading else "Thinking…")
+        for index, panel in enumerate(panels):
+            left = len(panels) - index
+            share = (box.h + GAP) / left - GAP
+            part, box = box.cut_top(share if left == 1 else min(panel.height or share, share), GAP)
+            panel.draw(canvas, part, view, span)

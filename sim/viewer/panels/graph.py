@@ -1,0 +1,145 @@
+"""A causal graph in layers, causes before effects. It shows the strongest links that stay legible."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from whyworlds.core.events import is_hidden
+from whyworlds.core.world import Edge
+from whyworlds.viewer.canvas import CENTRE, Canvas
+from whyworlds.viewer.geometry import Box, Point, arc, between
+from whyworlds.viewer.lettering import natural
+from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, WHITE, Colour, mix, tint
+from whyworlds.viewer.widgets import heading, placeholder
+
+NODE, ROW, COLUMN = 20, 26, 84
+"""The height of a node, and the least room for one with its arrows."""
+MOST_LINKS = 40
+
+
+class Arrow(NamedTuple):
+    cause: str
+    effect: str
+    label: str = ""
+    strength: float = 1
+    prevents: bool = False
+
+
+def draw_graph(
+    canvas: Canvas, box: Box, title: str, arrows: Sequence[Arrow], colour: Colour = BELIEF
+) -> None:
+    """`arrows` has the strongest first."""
+    links = {(arrow.cause, arrow.effect): arrow for arrow in reversed(arrows)}
+    edges = tuple(dict.fromkeys((arrow.cause, arrow.effect) for arrow in arrows))
+    shown, layers = _fit(edges[:MOST_LINKS], max(2, int(box.w // COLUMN)), max(1, int((box.h - 20) // ROW)))
+    box = heading(canvas, box, title, f"{len(shown)} of {len(edges):,} links" * (len(shown) < len(edges)))
+    if not shown:
+        placeholder(canvas, box, "No links.")
+        return
+    nodes = _place(canvas, box, layers)
+    labels = []
+    for cause, effect in shown:
+        arrow = links[cause, effect]
+        path = _route(nodes, cause, effect, (effect, cause) in shown, box)
+        shade = mix(tint(colour, 0.3), colour, arrow.strength)
+        canvas.arrow(path, shade, 2 if arrow.strength > 0.5 else 1, blunt=arrow.prevents)
+        labels.append((arrow.label, path))
+    taken = list(nodes.values())
+    for label, path in labels:
+        _label(canvas, label, path, taken, box)
+    for name, node in nodes.items():
+        hue = HIDDEN if is_hidden(name) else colour
+        canvas.rect(node, WHITE if is_hidden(name) else tint(hue, 0.1), NODE / 2, tint(hue, 0.7))
+        canvas.text(name, node.centre, 11, INK, CENTRE, room=node.w - 10)
+
+
+@lru_cache(maxsize=16)
+def _fit(edges: tuple[Edge, ...], columns: int, rows: int) -> tuple[list[Edge], list[list[str]]]:
+    shown: list[Edge] = []
+    layers: list[list[str]] = []
+    for edge in edges:
+        tried = _layers([*shown, edge])
+        if len(tried) <= columns and max(map(len, tried)) <= rows:
+            shown, layers = [*shown, edge], tried
+    for index in [
+        *range(1, len(layers)),
+        0,
+    ]:  # a node goes level with its neighbours, so that few lines cross
+        level = {name: (row + 0.5) / len(layer) for layer in layers for row, name in enumerate(layer)}
+        near = defaultdict(list)
+        for cause, effect in shown:
+            near[effect if index else cause].append(level[cause if index else effect])
+        wanted = {name: sum(levels) / len(levels) for name, levels in near.items()}
+        layers[index : index + 1] = [
+            sorted(layer, key=(level | wanted).__getitem__) for layer in layers[index : index + 1]
+        ]
+    return shown, layers
+
+
+def _layers(edges: Sequence[Edge]) -> list[list[str]]:
+    """Each node by its longest chain of causes. An edge that would close a cycle does not count."""
+    causes = defaultdict(list)
+    for cause, effect in edges:
+        causes[effect].append(cause)
+    depths: dict[str, int] = {}
+
+    def depth(name: str) -> int:
+        if name not in depths:
+            depths[name] = -1
+            depths[name] = 1 + max(map(depth, causes[name]), default=-1)
+        return depths[name]
+
+    names = sorted({name for edge in edges for name in edge}, key=natural)
+    deepest = max(map(depth, reversed(names)))
+    return [[name for name in names if depths[name] == layer] for layer in range(deepest + 1)]
+
+
+def _place(canvas: Canvas, box: Box, layers: Sequence[Sequence[str]]) -> dict[str, Box]:
+    most = (box.w - 38 * (len(layers) - 1)) / len(layers)
+    widths = [min(most, max(canvas.measure(name, 11) for name in layer) + 18) for layer in layers]
+    gap = min(120, (box.w - sum(widths)) / max(1, len(layers) - 1))
+    x, nodes = box.centre[0] - (sum(widths) + gap * (len(layers) - 1)) / 2, {}
+    for layer, width in zip(layers, widths, strict=True):
+        column = Box.around((x + width / 2, box.centre[1]), width, min(box.h, 64 * len(layer)))
+        for name, cell in zip(layer, column.grid(1, len(layer)), strict=True):
+            nodes[name] = Box.around(cell.centre, width, NODE)
+        x += width + gap
+    return nodes
+
+
+def _route(nodes: dict[str, Box], cause: str, effect: str, mutual: bool, box: Box) -> list[Point]:
+    """The straightest way that keeps clear of other nodes."""
+    source, target = nodes[cause], nodes[effect]
+    if cause == effect:
+        x, y = source.at(0.5, 0)
+        return arc((x - 9, y), (x + 9, y - 1), 9)
+    others = [node.inset(-3) for name, node in nodes.items() if name not in (cause, effect)]
+    side = float(target.x > source.x)
+    start = source.inset(-1).at(side, 0.5)
+    end = target.inset(-2).at(side if target.x == source.x else 1 - side, 0.5)
+
+    def blocked(bend: float) -> int:
+        inner = arc(start, end, bend or 0.01)[1:-1]
+        return sum(not box.holds(point) or any(node.holds(point) for node in others) for point in inner)
+
+    bends = (9, 22, 36) if mutual else (0, 22, -22, 36, -36)
+    return arc(
+        start, end, next((bend for bend in bends if not blocked(bend)), None) or min(bends, key=blocked)
+    )
+
+
+def _label(canvas: Canvas, text: str, path: Sequence[Point], taken: list[Box], box: Box) -> None:
+    """On the arrow, wherever it covers nothing else; if there is no such place, nowhere."""
+    width = canvas.measure(text, 10) + 6
+    for share in (0.46, 0.3, 0.62) if text else ():
+        at = path[round(share * 12)] if len(path) > 2 else between(path[0], path[1], share)
+        if math.dist(path[0], path[-1]) < width + 26:
+            at = at[0], at[1] - 10
+        place = Box.around(at, width, 13)
+        if box.holds(at) and canvas.pixels(place).collidelist([canvas.pixels(each) for each in taken]) < 0:
+            taken.append(place)
+            canvas.rect(place, WHITE, 4)
+            canvas.text(text, at, 10, INK, CENTRE)
+            return

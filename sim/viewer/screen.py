@@ -1,0 +1,216 @@
+"""One frame of the window. Each card is redrawn only when what it shows has changed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+
+import pygame
+
+from whyworlds.core.beliefs import Beliefs
+from whyworlds.viewer import chrome
+from whyworlds.viewer.canvas import CENTRE, LEADING, RIGHT, Canvas, Spot
+from whyworlds.viewer.controls import TIPS, Controls
+from whyworlds.viewer.drawing import Moment
+from whyworlds.viewer.geometry import Box, Point
+from whyworlds.viewer.layout import lay_out, scale_for
+from whyworlds.viewer.mind import Mind
+from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, TRUTH, WHITE, tint
+from whyworlds.viewer.panels.truth import draw_truth
+from whyworlds.viewer.sliders import draw_sliders
+from whyworlds.viewer.timeline import Timeline, draw_legend
+from whyworlds.viewer.widgets import chip, heading, placeholder
+
+CAPTION = 15
+VISIBLE = 14
+"""The seconds, at the normal speed, that the timeline spans."""
+
+
+@dataclass
+class Card:
+    surface: pygame.Surface
+    stamp: Hashable = None
+    spots: list[Spot] = field(default_factory=list)
+
+
+class Screen:
+    def __init__(self, controls: Controls, buttons: bool = True) -> None:
+        self.controls, self.player, self.view, self.buttons = (
+            controls,
+            controls.player,
+            controls.view,
+            buttons,
+        )
+        self.scale = 1.0
+        self.spots: list[tuple[Point, list[Spot]]] = []
+        """What answers the mouse, each group with its origin, the topmost last."""
+        self.changes = 0
+        """Add one after any input, since a card may depend on any part of the view."""
+        self._cards: dict[str, Card] = {}
+
+    def draw(self, surface: pygame.Surface, pointer: Point | None = None) -> None:
+        self.controls.follow_captions()
+        self.scale = scale_for(surface.get_size())
+        canvas, view, session = Canvas(surface, self.scale), self.view, self.player.session
+        self.spots = [((0, 0), canvas.spots)]
+        surface.fill(PAPER)
+        shown = self.controls.shown
+        minds = [session.minds[name] for name in shown]
+        worlds = list({session.scene(name): name for name in reversed(shown)}.values())[::-1]
+        layout = lay_out(
+            canvas.box, len(worlds) or 1, len(minds), view.truth, view.sliders, self._caption(canvas)
+        )
+        thoughts = id(session), *(mind.readings for mind in minds)
+        moment = *thoughts, self.player.tick
+        for index, (name, box) in enumerate(zip(worlds or [None], layout.worlds, strict=True)):
+            self._card(
+                canvas, f"world {index}", box, moment, partial(self._world, name, len(worlds) > 1), True
+            )
+        for index, (mind, box) in enumerate(zip(minds, layout.minds, strict=True)):
+            stamp = id(session), mind.readings, self.player.extent
+            self._card(canvas, f"mind {index}", box, stamp, partial(self._mind, mind, len(minds) == 1))
+        if layout.truth:
+            self._card(canvas, "truth", layout.truth, thoughts if minds else moment, self._truth, not minds)
+        if layout.sliders:
+            self._card(canvas, "sliders", layout.sliders, tuple(view.dials.items()), self._sliders)
+        self._card(canvas, "timeline", layout.timeline, moment, self._timeline, True)
+        if layout.caption:
+            self._draw_caption(canvas, layout.caption)
+        chrome.draw_header(canvas, layout.header, self.controls, self.buttons)
+        chrome.draw_transport(canvas, layout.transport, self.controls, self.buttons)
+        self._draw_overlays(Canvas(surface, self.scale), pointer)
+
+    def draw_world(self, canvas: Canvas, agent: str | None) -> None:
+        player, view = self.player, self.view
+        reading = player.session.minds[agent].reading if agent and view.beliefs else None
+        beliefs = reading.beliefs if reading else Beliefs()
+        moment = Moment(player.time, player.pace, view.truth, view.hide, beliefs, self.buttons)
+        player.session.scene(agent).drawing.draw(canvas, moment)
+
+    def spot(self, pixel: Point, wanted: Callable[[Spot], object]) -> tuple[Spot, Point] | None:
+        """The topmost such spot under a pixel, with the origin of its card."""
+        for origin, spots in reversed(self.spots):
+            point = self.local(pixel, origin)
+            for spot in reversed(spots):
+                if wanted(spot) and spot.box.holds(point):
+                    return spot, origin
+        return None
+
+    def local(self, pixel: Point, origin: Point) -> Point:
+        return (pixel[0] - origin[0]) / self.scale, (pixel[1] - origin[1]) / self.scale
+
+    def _card(
+        self,
+        canvas: Canvas,
+        name: str,
+        box: Box,
+        stamp: Hashable,
+        paint: Callable[[Canvas], None],
+        live: bool = False,
+    ) -> None:
+        """A `live` card reads the simulation, so it keeps its old picture while that is moving."""
+        canvas.rect(box, WHITE, 10, RULE)
+        inner = canvas.pixels(box.inset(4))
+        card = self._cards.get(name)
+        if card is None or card.surface.get_size() != inner.size:
+            card = self._cards[name] = Card(pygame.Surface(inner.size, 0, canvas.surface))
+            card.surface.fill(WHITE)
+        stamp = stamp, self.changes, self.scale, self.view.beliefs, self.view.truth
+        if card.stamp != stamp and (self.controls.worker.still or not live):
+            card.surface.fill(WHITE)
+            paint(part := Canvas(card.surface, self.scale))
+            card.stamp, card.spots = stamp, part.spots
+        canvas.surface.blit(card.surface, inner)
+        self.spots.append((inner.topleft, card.spots))
+
+    def _world(self, agent: str | None, named: bool, canvas: Canvas) -> None:
+        hint = self.player.session.scene(agent).drawing.hint if self.buttons and not named else ""
+        if hint or named:
+            line, canvas.box = canvas.box.cut_bottom(20)
+        whole = canvas.surface.get_clip()
+        canvas.surface.set_clip(canvas.pixels(canvas.box))
+        self.draw_world(canvas, agent)
+        canvas.surface.set_clip(whole)
+        if hint or named:
+            canvas.text(hint or str(agent), line.centre, 11, MUTED, CENTRE, bold=named, room=line.w - 16)
+
+    def _mind(self, mind: Mind, alone: bool, canvas: Canvas) -> None:
+        title, box = canvas.box.inset(11, 6).cut_top(24, 6)
+        names = self.controls.agents if alone and self.buttons else [mind.name]
+        widths = [min(canvas.measure(name, 12) + 22, 150) for name in names]
+        if len(names) > 1 and sum(widths) + 5 * len(names) < title.w:
+            for index, (name, width) in enumerate(zip(names, widths, strict=True)):
+                cell, title = title.cut_left(width, 5)
+                chip(canvas, cell, name, name == mind.name, partial(self._choose, index), TIPS["agent"])
+        else:
+            if len(names) > 1:
+                cell, title = title.cut_right(72, 8)
+                count = f"{self.view.agent + 1} of {len(names)}"
+                chip(canvas, cell, count, False, chrome.pressing(self.controls, "agent"), TIPS["agent"])
+            title = title.cut_left(canvas.text(mind.name, title.at(0, 0.5), 14, bold=True, room=title.w), 8)[
+                1
+            ]
+        if mind.kind != mind.name and title.w > canvas.measure(mind.kind, 12):
+            canvas.text(mind.kind, title.at(1, 0.5), 12, MUTED, RIGHT)
+        if self.view.beliefs:
+            clock = self.player.clock
+            mind.draw(canvas, box, self.view, (clock.time(self.player.start), clock.time(self.player.extent)))
+        else:
+            placeholder(canvas, box, "What do you think?" + " Press B to see the beliefs." * self.buttons)
+            canvas.button(box, chrome.pressing(self.controls, "beliefs"))
+
+    def _choose(self, index: int, _: Point) -> None:
+        self.view.agent = index
+
+    def _truth(self, canvas: Canvas) -> None:
+        title, box = canvas.box.inset(11, 6).cut_top(24, 6)
+        canvas.text("The truth", title.at(0, 0.5), 14, TRUTH, bold=True)
+        session, agent = self.player.session, self.controls.agent
+        if agent is None:
+            draw_truth(canvas, box, session.simulation.world.truth(), self.view)
+        elif reading := session.minds[agent].reading:
+            draw_truth(canvas, box, reading.truth, self.view)
+
+    def _sliders(self, canvas: Canvas) -> None:
+        agent = str(self.controls.agent)
+        box = heading(canvas, canvas.box.inset(11, 4), "Parameters", agent)
+        draw_sliders(canvas, box, self.controls.sliders(agent), self.view, self.controls.turn)
+
+    def _timeline(self, canvas: Canvas) -> None:
+        player, view, agent = self.player, self.view, self.controls.agent
+        box = canvas.box.inset(11, 3)
+        draw_legend(canvas, (box.right, box.y + 8), view.truth)
+        first, now = player.clock.time(player.start), player.clock.time(min(player.tick, player.extent))
+        whole = player.clock.time(player.extent) - first
+        span = (
+            whole * 1.02 if whole <= 4 * VISIBLE * player.pace and player.end else VISIBLE * player.pace
+        ) / view.zoom
+        start = max(first, now - span * 0.985)
+        mind = player.session.minds[agent] if agent and view.beliefs else None
+        timeline = Timeline(canvas, player.session.scene(agent).tape, start, start + span, now)
+        timeline.draw(heading(canvas, box, "Timeline"), view, mind)
+        canvas.spots.insert(0, Spot(canvas.box, wheel=self._zoom))
+
+    def _zoom(self, turn: float) -> None:
+        self.view.zoom = min(max(self.view.zoom * 1.25**turn, 0.02), 1000)
+
+    def _caption(self, canvas: Canvas) -> float:
+        texts = (each.text for each in self.player.captions if each.text)
+        lines = max((len(canvas.wrap(text, canvas.box.w - 64, CAPTION)) for text in texts), default=0)
+        return lines and min(lines, 3) * CAPTION * LEADING + 14
+
+    def _draw_caption(self, canvas: Canvas, box: Box) -> None:
+        canvas.rect(box, tint(BELIEF, 0.1), 10, tint(BELIEF, 0.25))
+        if told := self.player.told:
+            room = box.inset(20, 7)
+            height = min(room.h, len(canvas.wrap(told[-1].text, room.w, CAPTION)) * CAPTION * LEADING)
+            canvas.paragraph(told[-1].text, Box.around(room.centre, room.w, height), CAPTION, INK, CENTRE)
+
+    def _draw_overlays(self, canvas: Canvas, pointer: Point | None) -> None:
+        if self.view.help:
+            canvas.surface.fill((170, 170, 170), special_flags=pygame.BLEND_RGB_MULT)
+            chrome.draw_help(canvas, self.controls)
+            self.spots = [((0, 0), canvas.spots)]
+        elif pointer and (found := self.spot(pointer, lambda spot: spot.tip)):
+            chrome.draw_bubble(canvas, found[0].tip, self.local(pointer, (0, 0)))
+        if self.view.notice:
+            chrome.draw_bubble(canvas, self.view.notice, (canvas.box.w / 2, 36), 13)

@@ -1,0 +1,58 @@
+"""A look ahead at a run, to choose a speed at which a person can follow it."""
+
+from math import inf
+from typing import NamedTuple
+
+from whyworlds.core.errors import RunError
+from whyworlds.core.replay import Replay
+from whyworlds.runs.stage import Stage
+from whyworlds.viewer.session import Session
+
+SCOUTED = 2000
+"""How many ticks of a spare world are run, at most."""
+EASY, BRISK = 3, 30
+"""Events in a second: the usual rate, and the most to which a long run is hurried."""
+SHORTEST, LONGEST = 8, 120
+"""The seconds that a run should last."""
+
+
+class Survey(NamedTuple):
+    start: int
+    end: int | None
+    """The last tick, if it can be foreseen."""
+    pace: float
+    """How much time passes in a second at the normal speed."""
+
+
+def survey(session: Session) -> Survey:
+    """For a session that has not started."""
+    stage, clock = session.scenes[0].stage, session.simulation.clock
+    start = stage.kernel.now
+    if stage.actor:
+        count, last, end = 1, start + clock.ticks(stage.world.period), None
+    elif isinstance(stage.kernel, Replay):
+        count = len(stage.kernel.table)
+        last = end = int(stage.kernel.table.tick[-1]) if count else start
+    else:
+        count, last, end = _scout(Stage(session.simulation.scenario.build_world(session.simulation.seed), {}))
+    end = end if stage.end is None else stage.end
+    gap = clock.time(last - start) / count if last > start else 1 / EASY
+    pace = gap * EASY
+    if end is not None and end > start:
+        length = clock.time(end - start)
+        pace = min(max(pace, min(length / LONGEST, gap * BRISK)), length / SHORTEST)
+    return Survey(start, end, session.scenes[0].drawing.pace or pace)
+
+
+def _scout(stage: Stage) -> tuple[int, int, int | None]:
+    """How many ticks had events, the last tick looked at, and the end if that was it."""
+    ticks: list[int] = []
+    stage.kernel.subscribe(lambda events: ticks.append(events[0].tick))
+    try:
+        for _ in range(SCOUTED):
+            if stage.next_tick == inf or stage.kernel.events > 10 * SCOUTED:
+                break
+            stage.advance(int(stage.next_tick))
+    except RunError:
+        return len(ticks) or 1, stage.kernel.now, None  # the real run says so, when it gets there
+    return len(ticks) or 1, stage.kernel.now, stage.kernel.now if stage.next_tick == inf else None

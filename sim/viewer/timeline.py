@@ -1,0 +1,178 @@
+"""Events and states against time, as in Ho's temporal diagrams, with arrows for believed causes."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from whyworlds.core.conditions import holds
+from whyworlds.core.events import Event, is_hidden
+from whyworlds.viewer.canvas import CENTRE, RIGHT, Canvas, Spot
+from whyworlds.viewer.geometry import Box, Point, arc, towards
+from whyworlds.viewer.lettering import figure, natural
+from whyworlds.viewer.mind import Mind
+from whyworlds.viewer.palette import BELIEF, FAINT, FORCED, HIDDEN, INK, MUTED, PAPER, RULE, WHITE, tint
+from whyworlds.viewer.panels.panel import Link
+from whyworlds.viewer.tape import Lane, Tape
+from whyworlds.viewer.view import View
+from whyworlds.viewer.widgets import placeholder
+
+ROW = 15
+GRAIN = 5
+"""Events nearer to each other than this share a mark."""
+MOST_ARROWS = 60
+ABSENT = {"nowhere", "off", "false"}
+"""Values that are drawn as no band at all."""
+
+
+class Timeline:
+    """One frame of it, showing the times from `start` to `end`."""
+
+    def __init__(self, canvas: Canvas, tape: Tape, start: float, end: float, now: float) -> None:
+        self.canvas, self.tape, self.start, self.end, self.now = canvas, tape, start, end, now
+        self.plot = canvas.box
+        self.rows: dict[Lane, Box] = {}
+        self.marks: list[tuple[Event, Point]] = []
+
+    def draw(self, box: Box, view: View, mind: Mind | None) -> None:
+        links = mind.links if mind else {}
+        since = self.tape.trials[-1] if mind and not mind.lasting and self.tape.trials else -math.inf
+        canvas, lanes = self.canvas, self._lanes(view.truth)
+        axis, box = box.cut_bottom(13, 2)
+        guessed = any(is_hidden(link.cause) for group in links.values() for link in group)
+        shown = view.scroll("timeline", canvas, box, len(lanes), int(box.h // ROW) - guessed)
+        several = len({lane.stream for lane in lanes}) > 1
+        names = [f"{lanes[i].stream}: " * several + lanes[i].name for i in shown]
+        widest = max((canvas.measure(name, 11) for name in names), default=0)
+        gutter, plot = box.cut_left(min(max(widest, 56), box.w * 0.2), 14)
+        self.plot = plot = plot._replace(w=plot.w - 8)
+        self._draw_axis(axis)
+        if not lanes:
+            placeholder(canvas, plot, "Nothing has happened yet." if not self.tape.lanes else "All is quiet.")
+        count = len(shown) + guessed
+        rows = plot._replace(h=min(plot.h, 30 * count)).grid(1, count) if count else []
+        guess = rows.pop(0) if guessed else None
+        if guess:
+            canvas.text("inferred", (gutter.right, guess.centre[1]), 11, BELIEF, RIGHT)
+        for index, name, row in zip(shown, names, rows, strict=True):
+            colour = HIDDEN if is_hidden(lanes[index].name) else INK
+            canvas.text(name, (gutter.right, row.centre[1]), 11, colour, RIGHT, room=gutter.w)
+            self.rows[lanes[index]] = row
+            self._draw_lane(lanes[index], row)
+        canvas.rect(Box(self._x(self.now), plot.y, 1, plot.h + 2), FAINT)
+        for event, place in sorted(self.marks, key=lambda mark: -mark[0].tick)[:MOST_ARROWS]:
+            if event.time >= since and not (event.forced or event.hidden):
+                self._draw_causes(event, place, links.get(event.label, ()), guess)
+        for event, place in self.marks:
+            self._draw_mark(event, place)
+
+    def _lanes(self, hidden: bool) -> list[Lane]:
+        """The states, and the events that are in sight."""
+        lanes = [
+            lane
+            for lane in self.tape.lanes.values()
+            if ((last := lane.events[-1]).time >= self.start or last.value is not None)
+            and (hidden or not last.hidden)
+        ]
+        crowded = len(lanes) > 40
+        lanes = [lane for lane in lanes if lane.events[-1].time >= self.start] if crowded else lanes
+        return sorted(lanes, key=lambda lane: (natural(lane.stream), natural(lane.name)))
+
+    def _x(self, time: float) -> float:
+        share = (time - self.start) / (self.end - self.start)
+        return self.plot.x + self.plot.w * min(max(share, 0), 1)
+
+    def _draw_axis(self, axis: Box) -> None:
+        rough = (self.end - self.start) * 90 / self.plot.w
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+        for index in range(math.ceil(self.start / step), math.floor(self.end / step) + 1):
+            x = self._x(index * step)
+            self.canvas.rect(Box(x, self.plot.y, 1, self.plot.h), PAPER)
+            self.canvas.text(f"{index * step:,.14g}", (x, axis.centre[1]), 10, MUTED, CENTRE)
+        trials = [time for time in self.tape.trials if time >= self.start]
+        for time in trials if len(trials) < self.plot.w / 8 else ():
+            self.canvas.rect(Box(self._x(time), self.plot.y, 1, self.plot.h), RULE)
+
+    def _draw_lane(self, lane: Lane, row: Box) -> None:
+        canvas, events, y = self.canvas, lane.events, row.centre[1]
+        index, grain = lane.index(self.start), GRAIN * (self.end - self.start) / row.w
+        kept = self._x(events[0].time) if lane.forgotten else row.x
+        canvas.rect(Box(kept, y, row.right - kept, 1), RULE)
+        if kept - row.x > 100:
+            canvas.text("no longer kept", (kept - 8, y), 10, FAINT, RIGHT)
+        seen = events[max(0, index - 1) : index]
+        while index < len(events):
+            index = max(index + 1, lane.index(events[index].time + grain))
+            seen.append(events[index - 1])
+        for event, until in zip(seen, [*(each.time for each in seen[1:]), self.now], strict=False):
+            left, right = self._x(event.time), self._x(until)
+            if event.value is not None and event.value not in ABSENT and right - left > 2:
+                band = Box(left, y - 6, right - left - 1, 13)
+                canvas.rect(band, tint(HIDDEN if event.hidden else MUTED, 0.17))
+                if band.w > 16 and (band.w > 70 or canvas.measure(figure(event.value), 10) < band.w - 10):
+                    canvas.text(figure(event.value), (left + 7, y), 10, INK, room=band.w - 10)
+            if event.time >= self.start and not event.given:
+                self.marks.append((event, (left, y)))
+
+    def _draw_mark(self, event: Event, place: Point) -> None:
+        spot = Box.around(place, 11, 11)
+        if event.forced:
+            self.canvas.sprite(_diamond, spot)
+        elif event.hidden:
+            self.canvas.disc(place, 4, WHITE, HIDDEN)
+        else:
+            self.canvas.disc(place, 3.5 if event.value is None else 2.5, INK)
+        if len(self.marks) < 200:
+            self.canvas.spots.append(
+                Spot(spot, f"{event.label} at {event.time:.10g}" + ", forced" * event.forced)
+            )
+
+    def _draw_causes(self, effect: Event, place: Point, links: Sequence[Link], guess: Box | None) -> None:
+        found = list(self._causes(effect, links))
+        sources = [(self._x(cause.time), row.centre[1]) for cause, row in found if row]
+        if not found and guess and any(is_hidden(link.cause) for link in links):
+            sources = [(max(place[0] - 16, self.plot.x), guess.centre[1])]
+            self.canvas.disc(sources[0], 4, WHITE, BELIEF)
+        for source in sources:
+            across, down = place[0] - source[0], place[1] - source[1]
+            bend = 7 if abs(down) < 1 else -math.copysign(8, down) if across < 4 else 0
+            path = arc(source, place, bend)
+            inner = [point for point in path if min(math.dist(point, source), math.dist(point, place)) > 5]
+            start, tip = towards(source, path[1], 4), towards(place, inner[-1] if inner else source, 4.5)
+            if math.dist(source, place) > 12:
+                self.canvas.arrow([start, *inner, tip], BELIEF, 1)
+
+    def _causes(self, effect: Event, links: Sequence[Link]) -> Iterator[tuple[Event, Box | None]]:
+        """For each link, the latest event that fits it, and its row if it is in sight."""
+        trial = next((time for time in reversed(self.tape.trials) if time <= effect.time), -math.inf)
+        for link in links:
+            if is_hidden(link.cause) or not (lane := self.tape.lane(effect.stream, link.cause)):
+                continue
+            slack = 4 * math.ulp(effect.time) + 1e-9 * link.low
+            first = lane.index(max(trial, effect.time - link.high - slack))
+            for cause in reversed(lane.events[first : lane.through(effect.time - link.low + slack)]):
+                if cause.label == link.cause and cause is not effect and self._in_context(link, cause):
+                    yield cause, self.rows.get(lane) if cause.time >= self.start else None
+                    break
+
+    def _in_context(self, link: Link, cause: Event) -> bool:
+        lanes = (self.tape.lanes.get((cause.stream, name)) for clause in link.when for name in clause)
+        states = {lane.name: value for lane in lanes if lane and (value := lane.value(cause)) is not None}
+        return not cause.given and holds(link.when, {**states, **(cause.args or {})})
+
+
+def draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
+    x, y = right
+    for word in ["believed cause", *["hidden"] * hidden, "forced", "event"]:
+        x -= canvas.text(word, (x, y), 10, MUTED, RIGHT) + 9
+        if word == "forced":
+            canvas.sprite(_diamond, Box.around((x, y), 11, 11))
+        elif word == "believed cause":
+            canvas.arrow([(x - 14, y), (x + 4, y)], BELIEF)
+            x -= 10
+        else:
+            canvas.disc((x, y), 4, *((WHITE, HIDDEN) if word == "hidden" else (INK,)))
+        x -= 16
+
+
+def _diamond(canvas: Canvas) -> None:
+    canvas.polygon([(50, 0), (100, 50), (50, 100), (0, 50)], FORCED)
