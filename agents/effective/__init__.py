@@ -1,1 +1,5 @@
 """Ho's effective causal learning."""
+
+from whyworlds.agents.effective.agent import Effective
+
+__all__ = ["Effective"]

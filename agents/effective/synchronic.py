@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from whyworlds.agents.effective.contexts import Clauses, Instances, States
+from whyworlds.agents.effective.contexts import shortest
+from whyworlds.agents.effective.instances import Clauses, Instances, States, tabulate
 from whyworlds.core.conditions import holds
 from whyworlds.core.events import Value
 
@@ -56,12 +57,16 @@ class Synchronic:
         memory[instance] = worked
         if len(memory) > MEMORY:
             del memory[next(iter(memory))]
-        if surprised:
+        # As the instances double, a context that still fits may have a simpler rival.
+        if surprised or (self.support + self.failures).bit_count() == 1:
             self._revise()
 
     def _revise(self) -> None:
         known = self._surprises | self._routine
-        successes = [dict(instance) for instance, worked in known.items() if worked]
-        failures = [dict(instance) for instance, worked in known.items() if not worked]
-        self._works = bool(successes)
-        self.context = Instances(successes, failures, self._incidental).cautious() if successes else []
+        successes = sum(worked << index for index, worked in enumerate(known.values()))
+        self._works, self.context = bool(successes), []
+        if successes:
+            failures = (1 << len(known)) - 1 - successes
+            instances = Instances(tabulate(map(dict, known)), successes, failures, self._incidental)
+            clauses = shortest(instances, failures & instances.passing(instances.shared))
+            self.context = instances.written(clauses or [()], instances.shared)

@@ -1,0 +1,174 @@
+"""Looks back from an effect for diachronic causes: events that came before it by the same delay."""
+
+from collections.abc import Iterator
+from math import inf, log
+from typing import NamedTuple
+
+import numpy as np
+
+from whyworlds.agents.effective.memory import NONE
+from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
+
+PAIRS = 8192
+"""How many earlier events are looked at, shared among the occurrences of an effect."""
+NEAREST = 16
+FAR, FAR_INSTANCES = 8192, 3
+"""The last few occurrences also look this many events back."""
+DELAYS_A_CAUSE = 3
+SAMPLE = 32
+MOST_PARTNERS = 3
+ODDS = 3.0
+"""The nats by which a pattern must beat chance, once the number of patterns tried is allowed for."""
+
+
+class Link(NamedTuple):
+    """A rule without its context. The effect comes from `low` to `high` ticks after the last cause."""
+
+    causes: tuple[str, ...]
+    effect: str
+    low: int
+    high: int
+    within: int = 0
+
+    @property
+    def delay(self) -> int:
+        return (self.low + self.high) // 2
+
+    def resembles(self, other: "Link") -> bool:
+        return self[:2] == other[:2] and self.low <= other.high and other.low <= self.high
+
+
+class Diachronic:
+    def __init__(self, timeline: Timeline, least: int) -> None:
+        self.timeline, self.least = timeline, least
+        self._calm: dict[str, float] = {}
+
+    def candidates(self, effect: str, rows: Ints) -> list[Link]:
+        """The links that these occurrences of the effect suggest, the nearest cause first."""
+        if len(rows) < self.least:
+            return []
+        reach = max(NEAREST, PAIRS // len(rows))
+        votes = dict(self._votes(effect, rows, reach, near=True))
+        if reach < min(FAR, len(self.timeline.tick)):
+            latest = rows[-max(FAR_INSTANCES, self.least) :]
+            far = dict(self._votes(effect, latest, FAR, near=False))
+            votes |= {link: far[link] for link in far if not any(map(link.resembles, votes))}
+        return sorted(votes, key=lambda link: (link.delay, -votes[link], link))
+
+    def occasions(self, link: Link) -> Ints:
+        """The rows at which the link's causes were all present, one for each tick of an episode."""
+        timeline = self.timeline
+        members = [timeline.rows(cause) for cause in link.causes]
+        rows = members[0] if len(members) == 1 else np.sort(np.concatenate(members))
+        if len(members) > 1:
+            for member in members:
+                rows = rows[timeline.among(member, rows, -link.within, 0)]
+        return rows[timeline.latest(rows, rows) == rows]
+
+    def conjunction(self, link: Link, rows: Ints, worked: Flags) -> Link | None:
+        """The link with those further causes that came shortly before each success, but not each failure."""
+        timeline, successes, failures = self.timeline, rows[worked], rows[~worked]
+        sample = successes[-SAMPLE:]
+        index, earlier, _ = timeline.before(sample, 2 * SAMPLE)
+        present = np.unique(timeline.label[earlier] * len(sample) + index) // len(sample)
+        spans = {}
+        for code in np.flatnonzero(np.bincount(present) == len(sample)):
+            name = timeline.names[code]
+            last = timeline.latest(timeline.rows(name), successes)
+            # An event that came once, and changed the world for good, is no partner of what followed.
+            if (
+                name not in (*link.causes, link.effect)
+                and last.min() != NONE
+                and 2 * len(set(last)) > len(last)
+            ):
+                spans[name] = int((timeline.tick[successes] - timeline.tick[last]).max())
+        causes, within = link.causes, 0
+        while len(failures) and spans and len(causes) <= MOST_PARTNERS:
+            left = {
+                name: failures[timeline.among(timeline.rows(name), failures, -max(span, within), 0)]
+                for name, span in spans.items()
+            }
+            best = min(
+                left, key=lambda name: (len(left[name]), name in timeline.memory.sets, spans[name], name)
+            )
+            if len(left[best]) == len(failures):
+                break
+            causes, within, failures = (*causes, best), max(within, spans.pop(best)), left[best]
+        return link._replace(causes=tuple(sorted(causes)), within=within) if len(causes) > 1 else None
+
+    def coincidence(self, link: Link) -> float:
+        """The chance that the effect falls in the link's window for no reason."""
+        timeline = self.timeline
+        width = link.high - link.low + timeline.step
+        return min(1.0, max(1, len(timeline.rows(link.effect))) * width / timeline.duration)
+
+    def stands_out(self, link: Link, successes: int, instances: int) -> bool:
+        """Two instances suffice where little else happens. In a busy world, it takes as many as beat chance."""
+        if all(2 * link.delay < self._calm_for(cause) for cause in link.causes):
+            return True
+        expected = instances * self.coincidence(link)
+        surprise = successes * log(successes / expected) - (successes - expected) * (successes < instances)
+        delays = 1 + link.delay / (link.high - link.low + self.timeline.step)
+        return successes > expected and surprise > log(delays * len(self.timeline.names) ** 2) + ODDS
+
+    def rivalled(self, link: Link, rows: Ints, worked: Flags) -> bool:
+        """Whether something else comes on time when the effect does not: then the timing is a mere schedule."""
+        at = self.timeline.labels_at
+        usual = set().union(*at(rows[worked][-SAMPLE:], link.low, link.high))
+        instead = at(rows[~worked][-SAMPLE:], link.low, link.high)
+        return 2 * sum(not labels <= usual for labels in instead) > len(instead)
+
+    def _votes(self, effect: str, rows: Ints, reach: int, near: bool) -> Iterator[tuple[Link, int]]:
+        timeline = self.timeline
+        _, earlier, lags = timeline.before(rows, reach)
+        # Within a tick nothing shows which came first, unless one of the two was forced.
+        kept = (lags > 0) | timeline.forced[earlier]
+        labels, lows, highs, votes = self._clusters(timeline.label[earlier[kept]], lags[kept], self.least)
+        slack = timeline.slack(lows)
+        width = 2 * slack + timeline.step
+        expected = len(rows) * timeline.counts[labels] * width.astype(float) / timeline.duration
+        surprise = votes * np.log(votes / expected) - (votes - expected) * (votes < len(rows))
+        hopeful = (votes > expected) & (surprise > np.log((1 + lows / width) * len(timeline.names)) + ODDS)
+        if near:
+            present = np.unique(labels)
+            calm = np.array([self._calm_for(timeline.names[code]) for code in present])
+            hopeful |= (4 * votes >= len(rows)) | (2 * lows < calm[np.searchsorted(present, labels)])
+        chosen = np.flatnonzero(hopeful)
+        chosen = chosen[np.lexsort((lows[chosen], -votes[chosen], labels[chosen]))]
+        for group in np.split(chosen, np.flatnonzero(np.diff(labels[chosen])) + 1) if len(chosen) else ():
+            # A cause that repeats on a beat fits many delays equally, and only the longest fits from the start.
+            longest = group[votes[group] == votes[group[0]]][-1]
+            for i in {*group[:DELAYS_A_CAUSE], longest}:
+                low = max(int(highs[i] - slack[i]), min(int(lows[i]), 1))
+                yield Link((timeline.names[labels[i]],), effect, low, int(lows[i] + slack[i])), int(votes[i])
+
+    def _clusters(self, labels: Ints, lags: Ints, least: int) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each label and delay that came `least` times: the label, the shortest and longest lag, the count."""
+        room = 2**62 // len(self.timeline.names)
+        keys = np.sort((labels * room + lags)[lags < room // 2])
+        widest = int(self.timeline.slack(np.array(room)))
+        later = keys[least - 1 :]
+        starts = np.flatnonzero(later - keys[: len(later)] <= widest)
+        starts = starts[(starts == 0) | (keys[starts] != keys[starts - 1])]
+        ends = np.searchsorted(keys, keys[starts] + self.timeline.slack(keys[starts] % room), "right")
+        if len(starts):
+            # Of windows that overlap, the fullest.
+            group = np.cumsum(np.append(False, starts[1:] >= ends[:-1]))
+            order = np.lexsort((starts - ends, group))
+            best = order[np.append(True, np.diff(group[order]) > 0)]
+            best = best[(ends - starts)[best] >= least]
+            starts, ends = starts[best], ends[best]
+        return keys[starts] // room, keys[starts] % room, keys[ends - 1] % room, ends - starts
+
+    def _calm_for(self, cause: str) -> float:
+        """For how long after this event nearly all that happens is what happened after it before."""
+        if cause not in self._calm:
+            rows = self.timeline.rows(cause)[-SAMPLE:]
+            labels, lags = self.timeline.after(rows, NEAREST)
+            order = np.lexsort((lags, labels))
+            labels, lags = labels[order], lags[order]
+            repeats = (np.diff(labels) == 0) & (np.diff(lags) <= self.timeline.slack(lags[1:]))
+            strays = np.sort(lags[~(np.append(repeats, False) | np.append(False, repeats))[: len(lags)]])
+            allowed = len(rows) // 8 if self.least > 1 else len(strays)
+            self._calm[cause] = float(strays[allowed]) if allowed < len(strays) else inf
+        return self._calm[cause]

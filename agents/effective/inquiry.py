@@ -1,0 +1,132 @@
+"""The simplest account of one effect: the nearest causes that between them explain its occurrences."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from whyworlds.agents.effective.diachronic import SAMPLE, Link
+from whyworlds.agents.effective.findings import Evidence, Finding, Trial
+from whyworlds.agents.effective.timeline import Flags, Ints
+
+ROUNDS = 6
+"""How often the search starts afresh from the occurrences that are still unexplained."""
+LEAST_SAMPLE, MOST_SAMPLE = 128, 1024
+FRUITLESS = 12
+"""How many searches for a context may come to nothing, for causes that set a state and again for the rest."""
+
+
+class Inquiry:
+    def __init__(self, evidence: Evidence, effect: str, known: Sequence[Link], since: int) -> None:
+        """`known` held at the last review, which took in the rows before `since`."""
+        self._evidence, self._effect, self._known = evidence, effect, known
+        self._timeline = evidence.timeline
+        self._rows = self._timeline.effects(effect)
+        self._fresh = len(self._rows) - int(np.searchsorted(self._rows, since))
+        self._links = list(known)
+        self._account: dict[Link, tuple[Finding, Flags]] = {}
+        self._unexplained = np.ones(len(self._rows), bool)
+        self._fruitless: Counter[bool] = Counter()
+        self._asked: set[bytes] = set()
+
+    def findings(self) -> list[Finding]:
+        self._explain(trusting=True)
+        doubtful = any(finding.doubtful for finding, _ in self._account.values())
+        if doubtful and not self._timeline.opens(self._rows[self._unexplained]).all():
+            self._explain(trusting=False)
+        return [*(finding for finding, _ in self._account.values()), *self._spares()]
+
+    def _explain(self, trusting: bool) -> None:
+        self._account.clear()
+        self._unexplained[:] = True
+        self._fruitless.clear()
+        if self._fresh or not all(self._evidence.trial(link).steady for link in self._known):
+            self._look_back(self._rows)
+        # A single cause that has always held comes before a conjunction, and both before a change of law.
+        self._sweep(self._single, trusting)
+        for _ in range(ROUNDS):
+            if not (self._asked and self._look_back(self._rows[self._unexplained])):
+                break
+            self._sweep(self._single, trusting)
+        self._sweep(lambda trial: trial.joint, trusting)
+        self._sweep(lambda trial: trial.steady or trial.changed, trusting)
+        self._prune()
+
+    def _look_back(self, rows: Ints) -> bool:
+        """Add the links that these occurrences suggest. False if there are no new ones."""
+        sample = rows[-min(max(self._fresh, LEAST_SAMPLE), MOST_SAMPLE) :]
+        if (key := sample.tobytes()) in self._asked:
+            return False
+        self._asked.add(key)
+        found = self._evidence.diachronic.candidates(self._effect, sample)
+        old: dict[tuple[str, ...], list[Link]] = {}
+        for link in self._links:
+            old.setdefault(link.causes, []).append(link)
+        new = [link for link in found if not any(map(link.resembles, old.get(link.causes, ())))]
+        self._links = sorted([*self._links, *new], key=lambda link: (link.delay, len(link.causes)))
+        return bool(new)
+
+    def _sweep(self, judge: Callable[[Trial], Finding | None], trusting: bool) -> None:
+        self._fruitless.clear()
+        for link in self._links:
+            known, stateful = link in self._known, link.causes[0] in self._timeline.memory.sets
+            if link in self._account or not (known or self._unexplained.any()):
+                continue
+            trial = self._evidence.trial(link)
+            if not known:
+                if self._fruitless[stateful] >= FRUITLESS and not trial.worked.all():
+                    continue
+                if not (trial.reaches & self._unexplained).any():
+                    continue
+            finding = judge(trial)
+            if not finding or (finding.doubtful and not trusting):
+                self._fruitless[stateful] += trial.searched
+                continue
+            explained = self._evidence.trial(finding.link).explains(finding)
+            # A rule whose cause has not been seen lately explains nothing, and is still believed.
+            if (explained & self._unexplained).any() or (known and not explained.any()):
+                self._account[finding.link] = finding, explained
+                self._unexplained &= ~explained
+
+    def _single(self, trial: Trial) -> Finding | None:
+        finding = trial.steady
+        if finding and finding.verdict.needed and not trial.known and (joint := trial.joint):
+            partners = set(joint.link.causes) - set(trial.link.causes)
+            if joint.verdict.cost < finding.verdict.cost and partners.isdisjoint(self._timeline.memory.sets):
+                return None
+        return finding
+
+    def _prune(self) -> None:
+        """Drop each finding that explains nothing beyond the others, the narrowest first."""
+        times = sum(
+            (explained.astype(int) for _, explained in self._account.values()), np.zeros(len(self._rows), int)
+        )
+        for link in sorted(self._account, key=lambda link: (self._account[link][1].sum(), -link.delay)):
+            explained = self._account[link][1]
+            if explained.any() and times[explained].min() > 1:
+                times -= explained
+                del self._account[link]
+
+    def _spares(self) -> list[Finding]:
+        """Ho's disjunctive causes: those that never failed, though another has been seen to work alone."""
+        used = {cause for link in self._account for cause in link.causes}
+        delays = {link.delay for link in self._account}
+        spares = []
+        for link in self._links if self._account else ():
+            cause = link.causes[0]
+            stateful = cause in self._timeline.memory.sets
+            if (
+                len(link.causes) > 1
+                or cause in used
+                or cause == self._effect
+                or (stateful and link.delay not in delays)
+            ):
+                continue
+            used.add(cause)
+            trial = self._evidence.trial(link)
+            if not trial.worked.all() or (stateful and self._timeline.repeats(trial.rows[-SAMPLE:])):
+                continue
+            if (finding := trial.steady) and not finding.doubtful:
+                spares.append(replace(finding, spare=True))
+        return spares
