@@ -78,7 +78,8 @@ class Kernel(simpy.Environment):
         """Make an event happen, now or after a delay. A name that starts with `?` is hidden."""
         tick = self._now + self._delay(after) if after else self._now
         time = tick / self.clock.rate
-        self.put(tick, Event(tick, time, name, value, args, stream, forced, name[:1] == "?", given, variable))
+        fields = (tick, time, name, value, args, stream, forced, name[:1] == "?", given, variable)
+        self.put(tick, tuple.__new__(Event, fields))  # skips a Python call in Event's constructor
 
     def emitter(self, like: Event, delay: Callable[[], int]) -> Callable[[Event], None]:
         """`emit` for hot loops: a reaction that repeats one event, `delay()` ticks after its cause."""
@@ -209,9 +210,9 @@ class Kernel(simpy.Environment):
         self.put(self._now + int(delay), super().step)
 
     def _delay(self, after: float) -> int:
-        if not after >= 0:
-            raise RunError(f"A delay must be zero or more, not {after}.")
-        return self.clock.ticks(after)
+        if not 0 <= (ticks := after * self.clock.rate) <= LAST_TICK:
+            raise RunError(f"A delay must be from 0 to {self.clock.time(LAST_TICK):g}, not {after}.")
+        return round(ticks)
 
     def _deliver(self, due: list[Any]) -> None:
         events = [item for item in due if type(item) is Event]

@@ -1,6 +1,8 @@
 """The one rule language: a world's law, a learner's belief and a planner's operator are all a `Rule`."""
 
 import re
+from functools import lru_cache
+from math import sin, tau
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -22,6 +24,7 @@ class Term(NamedTuple):
     increment: float | None = None
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def parse(cls, label: str) -> "Term":
         name, _, value = (part.strip() for part in label.partition("="))
         if not (name and value):
@@ -130,6 +133,9 @@ class Rhythm(Params):
 
     period: Positive
     depth: Probability = 0.8
+
+    def level(self, time: float) -> float:
+        return 1 + self.depth * sin(tau * time / self.period)
 
 
 class RuleSet(Params):

@@ -1,8 +1,10 @@
 """What happens by itself: background events and drifting states, as one marked Poisson process."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Mapping, Sequence
-from math import tau
+from itertools import accumulate
+from math import log1p
 
 import numpy as np
 
@@ -40,7 +42,9 @@ class Background:
         self._emitters += [self._drifter(name, drift) for name, drift in rules.states.items()]
         self._events = len(rules.background)
         self._peak = 1 + (rules.rhythm.depth if rules.rhythm else 0)
-        self._cumulative = len(streams) * np.cumsum(rates(rules.background, rules.states, self._peak))
+        self._cumulative = [
+            len(streams) * rate for rate in accumulate(rates(rules.background, rules.states, self._peak))
+        ]
         self._time, self._block = 0.0, 16
         self._refill()
 
@@ -54,21 +58,19 @@ class Background:
         return change
 
     def _refill(self) -> None:
-        rng, size, total = self._rng, self._block, self._cumulative[-1]
-        times = self._time + np.cumsum(rng.exponential(1 / total, size))
-        marks = np.searchsorted(self._cumulative, rng.random(size) * total, "right")
-        streams = rng.integers(len(self._starts), size=size)
-        ticks = np.minimum(times * self._kernel.clock.rate, LAST_TICK).round().astype(np.int64)
-        self._time, self._block, last = times[-1], min(2 * size, 256), int(ticks[-1])
-        kept = ticks < LAST_TICK
-        if self._rhythm:
-            level = 1 + self._rhythm.depth * np.sin(tau * times / self._rhythm.period)
-            kept &= (marks >= self._events) | (rng.random(size) * self._peak < level)
-        self._arrival.extend(ticks[kept].tolist())
-        for mark, stream in zip(marks[kept].tolist(), streams[kept].tolist(), strict=True):
-            self._emitters[mark](self._starts[stream])
-        if last < LAST_TICK:
-            self._kernel.put(last, self._refill)
+        cumulative, rhythm, starts, time = self._cumulative, self._rhythm, self._starts, self._time
+        total, rate = cumulative[-1], self._kernel.clock.rate
+        for gap, which, where, luck in self._rng.random((self._block, 4)).tolist():
+            time -= log1p(-gap) / total
+            if time * rate >= LAST_TICK:
+                return
+            mark, tick = bisect_right(cumulative, which * total), round(time * rate)
+            # Arrivals are drawn at the rhythm's peak rate, and thinned.
+            if not rhythm or mark >= self._events or luck * self._peak < rhythm.level(time):
+                self._arrival.append(tick)
+                self._emitters[mark](starts[int(where * len(starts))])
+        self._time, self._block = time, min(2 * self._block, 256)
+        self._kernel.put(tick, self._refill)
 
 
 def rates(background: Mapping[str, float], states: Mapping[str, Drift], peak: float = 1) -> list[float]:

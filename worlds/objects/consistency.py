@@ -1,38 +1,17 @@
 """Refuses a rule set that names what cannot exist, or that could never leave one moment."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from whyworlds.core.conditions import Not, Range
 from whyworlds.core.errors import InputError, suggest
-from whyworlds.core.events import Value
-from whyworlds.core.rules import Rule, RuleSet, Term
-from whyworlds.worlds.objects.vocabulary import NOWHERE, event_of
-
-Domains = dict[str, list[Value]]
+from whyworlds.core.rules import Rule
+from whyworlds.worlds.objects.inventory import Inventory
+from whyworlds.worlds.objects.vocabulary import event_of
 
 
-def domains(rules: RuleSet, labels: Iterable[str]) -> Domains:
-    """The values that each state can take, given the events that can happen; a grid, for a numeric one."""
-    found: dict[str, dict[Value, None]] = defaultdict(dict)
-    for name, value in rules.initial.items():
-        found[name][value] = None
-    for name, drift in rules.states.items():
-        low, high = drift.min or 0, drift.max or 0
-        found[name].update(
-            dict.fromkeys(drift.values or [low + (high - low) * (i + 0.5) / 100 for i in range(100)])
-        )
-    for label in labels:
-        event, increment = event_of(label), Term.parse(label).increment
-        if increment is not None:
-            found[event.name].update(dict.fromkeys(increment * steps for steps in range(100)))
-        elif event.state and event.value is not None:
-            found[event.state].update(dict.fromkeys([event.value, *[NOWHERE] * bool(event.variable)]))
-    return {name: list(values) for name, values in found.items()}
-
-
-def check_names(rules: Sequence[Rule], labels: Iterable[str], values: Mapping[str, Sequence[Value]]) -> None:
+def check_names(rules: Sequence[Rule], inventory: Inventory) -> None:
+    labels, values = inventory.labels, inventory.domains
     possible = {event_of(label).label for label in labels} | set(values)
     possible |= {f"{name}={value}" for name in values for value in values[name] if isinstance(value, str)}
     for index, rule in enumerate(rules):

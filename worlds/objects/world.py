@@ -12,10 +12,11 @@ from whyworlds.core.params import Count, Name, NonNegative, Params, listed
 from whyworlds.core.rules import Rule, RuleSet
 from whyworlds.core.world import Description, Setting, Truth, World
 from whyworlds.worlds.objects.background import Background, draw, rates
-from whyworlds.worlds.objects.consistency import Domains, check_loops, check_names, domains, guess
+from whyworlds.worlds.objects.consistency import check_loops, check_names, guess
 from whyworlds.worlds.objects.generator import Recipe, generate
+from whyworlds.worlds.objects.inventory import Inventory
 from whyworlds.worlds.objects.laws import Laws
-from whyworlds.worlds.objects.vocabulary import NOWHERE, event_of, spelt
+from whyworlds.worlds.objects.vocabulary import event_of, spelt
 
 Label = Annotated[Name, AfterValidator(spelt)]
 RANDOM_RUN = 1000
@@ -59,6 +60,11 @@ class Objects(World, kind="objects"):
             default=None, description="End after this many visible events."
         )
 
+        @cached_property
+        def inventories(self) -> dict[tuple[str, ...], Inventory]:
+            """Those already checked, by the scenario's interventions, so that a batch checks each once."""
+            return {}
+
     params: Params
 
     def __init__(self, params: Params, setting: Setting) -> None:
@@ -85,23 +91,18 @@ class Objects(World, kind="objects"):
                 "Add `until` to the scenario, or `events` to the world.",
                 path=("background" if params.background else "states",),
             )
-        check_names(params.rules, self._labels, self._domains)
-        check_loops(params.rules)
+        self._inventory = self._take_inventory()
 
-    @cached_property
-    def _declared(self) -> set[str]:
-        scripted = (label for scene in self.params.script or () for label in scene.event)
-        effects = (rule.effect for rule in self.ruleset.rules if not rule.prevents)
-        return {*self.ruleset.background, *effects, *scripted, *self.params.actions}
-
-    @cached_property
-    def _labels(self) -> list[str]:
-        """Every event that can happen, a drifting state's aside."""
-        return sorted(self._declared | {spelt(action.name) for action in self.setting.interventions})
-
-    @cached_property
-    def _domains(self) -> Domains:
-        return domains(self.ruleset, self._labels)
+    def _take_inventory(self) -> Inventory:
+        params, forced = self.params, tuple([spelt(action.name) for action in self.setting.interventions])
+        known = params.inventories if self.ruleset is params else {}
+        if forced not in known:
+            scripted = (label for scene in params.script or () for label in scene.event)
+            inventory = Inventory(self.ruleset, [*scripted, *params.actions], forced)
+            check_names(params.rules, inventory)
+            check_loops(params.rules)
+            known[forced] = inventory
+        return known[forced]
 
     def start(self) -> None:
         initial = self._initial()
@@ -119,26 +120,20 @@ class Objects(World, kind="objects"):
             self.kernel.subscribe(self._count_down)
 
     def describe(self) -> Description:
-        settings = (
-            f"{name}={value}" for name, drift in self.ruleset.states.items() for value in drift.values or ()
-        )
-        return Description(
-            actions=[label for label in sorted({*self._labels, *settings}) if not is_hidden(label)],
-            senses=[name for name in sorted(self._domains) if not is_hidden(name)],
-        )
+        return Description(self._inventory.actions, self._inventory.senses)
 
     def truth(self) -> Truth:
         rules = [rule for rule in self.ruleset.rules if rule.in_force(self.kernel.time)]
         if self.params.script is not None and not self.ruleset.rules:
             return Truth()
         edges = list(dict.fromkeys((cause, rule.effect) for rule in rules for cause in rule.cause))
-        return Truth(edges, rules, self._domains)
+        return Truth(edges, rules, self._inventory.domains)
 
     def check(self, action: Action) -> None:
         event = event_of(action.name)
-        if (event.state or event.name) in self._domains or event.name in self._declared:
+        if (event.state or event.name) in self._inventory.domains or event.name in self._inventory.declared:
             return
-        require_known(event.name, self._labels, "event")
+        require_known(event.name, self._inventory.labels, "event")
         # A scenario may force an event that no rule mentions, unless it looks like a slip for one that does.
         causes = {cause for rule in self.ruleset.rules for cause in rule.cause}
         if event.name not in causes and (advice := guess(event.name, causes)):
@@ -148,12 +143,11 @@ class Objects(World, kind="objects"):
         self.laws.happen(action.name, self.streams[0], forced=True)
 
     def _initial(self) -> list[Event]:
-        placed = {event.variable: NOWHERE for event in map(event_of, self._labels) if event.variable}
         rng = self.generator("initial") if self.ruleset.states else None
         events = []
         for stream in self.streams:
             drawn = {name: draw(drift, rng) for name, drift in self.ruleset.states.items()} if rng else {}
-            values: dict[str, Value] = {**placed, **drawn, **self.ruleset.initial}
+            values: dict[str, Value] = {**self._inventory.unplaced, **drawn, **self.ruleset.initial}
             events += [
                 Event(0, 0.0, name, value, None, stream, False, is_hidden(name), True)
                 for name, value in values.items()
