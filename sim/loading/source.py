@@ -1,5 +1,6 @@
 """YAML text as plain data that remembers which line each key came from."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.representer import SafeRepresenter
 
 from whyworlds.core.complaints import validated
 from whyworlds.core.errors import InputError, KeyPath
@@ -140,8 +142,18 @@ def parse(text: bytes | str, label: str) -> tuple[Any, Node | None]:
         raise InputError(f"a value cannot be read ({error})", "Put it in quotes.", where=label) from None
 
 
+class _Quoting(SafeRepresenter):
+    """ruamel would write a hidden cause as [?1], which it does not read back."""
+
+    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> ScalarNode:
+        if tag.endswith(":str") and not re.fullmatch(r"\w[\w .=+-]*", value):
+            style = '"'
+        return super().represent_scalar(tag, value, style, anchor)
+
+
 def dump(data: Any) -> str:
     yaml = YAML(typ="safe", pure=True)
+    yaml.Representer = _Quoting
     yaml.width = 110
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(data, text := StringIO())

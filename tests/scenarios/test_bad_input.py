@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import whyworlds
+from whyworlds.loading.source import dump, parse
 
 GOOD = """\
 until: 10
@@ -140,3 +141,13 @@ def test_a_damaged_file_is_read_or_refused_with_its_name(tmp_path_factory, damag
     except whyworlds.InputError as error:
         assert str(error).startswith(str(path))
         assert error.mend
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.text(max_size=6)
+    | st.sampled_from(["?1", "true", "1e3", "null", "<<", "=", "a, b", "2020-01-01", "a " * 90])
+)
+def test_any_name_survives_being_written_to_yaml(name):
+    data = {"names": [name], "by name": {name: name}, name + "!": {"x": []}}
+    assert parse(dump(data), "dumped")[0] == data
