@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from whyworlds.batches.executors import Executor, Local, execute
 from whyworlds.batches.experiment import Experiment
 from whyworlds.batches.folder import MANIFEST, Folder
 from whyworlds.batches.plots import Plots
-from whyworlds.batches.progress import progress_bar
 from whyworlds.batches.result import Batch
 from whyworlds.batches.store import Store, disk_errors
 from whyworlds.core.errors import InputError
@@ -21,6 +20,7 @@ from whyworlds.loading.plugins import Plugins
 from whyworlds.loading.scenario import Loadable, load
 from whyworlds.loading.source import Changes, as_mapping, dump
 from whyworlds.loading.sweep import Sweep
+from whyworlds.runs.progress import progress
 
 MAX_WORKERS = 1024
 
@@ -95,10 +95,11 @@ def _fill(store: Store, executor: Executor, total: int) -> int:
     """Do the missing runs, and say how many they were. Whatever stops this, finished runs are saved."""
     missing = store.missing()
     count = sum(map(len, missing))
-    with ExitStack() as stack:
-        stack.callback(store.save)
-        advance = stack.enter_context(progress_bar(total - count, total))
-        for chunk in execute(executor, missing):
-            store.add(chunk)
-            advance(chunk, executor.slots())
+    try:
+        with progress("Runs", total, total - count) as advance:
+            for chunk in execute(executor, missing):
+                store.add(chunk)
+                advance(len(chunk.runs) if chunk else 0)
+    finally:
+        store.save()
     return count

@@ -1,6 +1,7 @@
 """Chunks on a Dask cluster. Each Dask thread minds a worker of ours, so no run can take Dask's down."""
 
 import pickle
+import sys
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -38,6 +39,8 @@ class Cluster:
         self._job = self._client.submit(bytes, pickle.dumps(job), key=f"whyworlds-job-{job.token}")
         self._futures: set[Any] = set()
         self._slots, self._counted = 0, -inf
+        if not self.slots():
+            print("The cluster has no workers yet. The batch starts when one joins.", file=sys.stderr)
 
     def slots(self) -> int:
         if monotonic() - self._counted > RECOUNT_SECONDS:
@@ -76,11 +79,14 @@ def _answer(question: Any) -> Any:
 
 _crews: dict[str, Crew] = {}
 _timers: dict[str, Timer] = {}
+_dismissed: set[str] = set()
 _lock = Lock()
 
 
 def _work(token: str, job: bytes, runs: range, seconds: float) -> Chunk:
     with _lock:
+        if token in _dismissed:
+            raise RunError("The batch was stopped.")
         if token not in _crews:
             _crews[token] = Crew(pickle.loads(job))
         crew = _crews[token]
@@ -98,6 +104,7 @@ def _work(token: str, job: bytes, runs: range, seconds: float) -> Chunk:
 
 def _dismiss(token: str) -> None:
     with _lock:
+        _dismissed.add(token)
         crew = _crews.pop(token, None)
         if token in _timers:
             _timers.pop(token).cancel()

@@ -1,6 +1,7 @@
 """What a batch hands back: its table, summary and figure, which also know how to show themselves."""
 
 import shlex
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +16,9 @@ from whyworlds.batches.summary import CONFIDENCE, Estimate, estimates, tabulated
 from whyworlds.batches.table import Table
 from whyworlds.core.beliefs import Section
 from whyworlds.core.errors import InputError, suggest
-from whyworlds.runs.display import as_html, as_text
+from whyworlds.loading.scenario import FORMAT
 from whyworlds.runs.figures import png
+from whyworlds.runs.result import Result
 from whyworlds.runs.spreadsheet import write_csv
 
 if TYPE_CHECKING:
@@ -33,8 +35,8 @@ class Failure(NamedTuple):
     error: str
 
 
-class Batch:
-    """It covers every run in the folder, whichever command made it."""
+class Batch(Result):
+    """Of every run in the folder, whichever command made it. Its keys are those that `--json` prints."""
 
     def __init__(self, experiment: Experiment, plots: Plots, store: Store, out: Path, new_runs: int) -> None:
         self._experiment, self._plots, self._store = experiment, plots, store
@@ -49,6 +51,15 @@ class Batch:
             f"ORDER BY run LIMIT {SHOWN_FAILURES}"
         )
         self._failures = [Failure(*row) for row in store.db.sql(failures).fetchall()]
+        columns, rows = tabulated(self._summary, self._keys)
+        super().__init__(
+            format=FORMAT,
+            scenario=experiment.design.scenario.name,
+            seed=experiment.design.seed,
+            runs=self.runs,
+            failed=self.failed,
+            summary=[dict(zip(columns, row, strict=True)) for row in rows],
+        )
 
     @property
     def passed(self) -> bool:
@@ -69,8 +80,7 @@ class Batch:
         """One row for each condition, agent and score."""
         import pandas as pd
 
-        columns, rows = tabulated(self._summary, self._keys)
-        return pd.DataFrame(list(rows), columns=columns)
+        return pd.DataFrame(self["summary"], columns=tabulated([], self._keys)[0])
 
     def figure(self) -> "Figure | None":
         """A new Matplotlib figure, to restyle or to save as PDF. None if there are no scores."""
@@ -129,16 +139,14 @@ class Batch:
         yield Section(f"Saved in {self.folder}", (), [[note] for note in [", ".join(self._files), *notes]])
 
     def __repr__(self) -> str:
-        return as_text(self.sections())
+        return str(self)
 
     def _repr_html_(self) -> str:
-        from base64 import b64encode
-
         figure = self.figure()
         image = b64encode(png(figure)).decode() if figure else ""
         width = figure.get_figwidth() * 100 if figure else 0
         picture = f'<img alt="The scores, plotted" width="{width:.0f}" src="data:image/png;base64,{image}">'
-        return as_html(self.sections()) + picture * bool(figure)
+        return super()._repr_html_() + picture * bool(figure)
 
     @property
     def _keys(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A worker process: it takes requests on standard input and answers on standard output."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -46,9 +47,10 @@ class Worker:
             self._scenario(0)
         except Exception as error:
             self._send(_described(error))
-            return
+            os._exit(1)
         self._agents = {name: index for index, name in enumerate(self._job.agents)}
         Thread(target=self._keep_time, daemon=True).start()
+        gc.freeze()  # each run leaves cycles to collect, and the modules need not be searched for them
         self._send(None)
         while True:
             self._send(self._work(self._requests.get()))

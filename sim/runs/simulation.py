@@ -96,7 +96,9 @@ class Simulation:
         tick = soonest if at is None else self.clock.ticks(at)
         if tick < soonest:
             raise InputError(f"time {at} has passed", "Leave `at` out, or give a later time.")
-        self._schedule(Intervention(at=self.clock.time(tick), do=do, args=dict(args) if args else None))
+        self._schedule(
+            Intervention(at=self.clock.time(tick), do=do, args=dict(args) if args else None, live=True)
+        )
 
     def beliefs(self, agent: str) -> Beliefs:
         """What an agent believes now. Asking changes nothing."""

@@ -22,7 +22,8 @@ class Stage:
         self.world, self.agents, self.kernel = world, agents, world.kernel
         until, clock = world.setting.until, self.kernel.clock
         self.end = None if until is None else clock.ticks(until)
-        self.kernel.budget = max_events or (OPEN_ENDED_BUDGET if until is None else BOUNDED_BUDGET)
+        bounded = until is not None or world.ends_by_itself
+        self.kernel.budget = max_events or (BOUNDED_BUDGET if bounded else OPEN_ENDED_BUDGET)
         self.actor: Agent | None = None
         for agent in agents.values():
             self.kernel.subscribe(agent.observe, bulk=agent.observe_table)

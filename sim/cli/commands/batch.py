@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from whyworlds.cli.options import Plugin, ScenarioName, Seed, Set
+from whyworlds.cli.options import Json, Plugin, ScenarioName, Seed, Set, conclude
 
 
 def _option(name: str, metavar: str | None, help: str) -> Any:
@@ -42,11 +42,11 @@ def command(
         float | None, _option("--timeout", "SECONDS", "Record a longer run as failed. Default: 3600.")
     ] = None,
     retry: Annotated[bool, _option("--retry", None, "Redo the runs that failed before.")] = False,
+    json: Json = False,
     plugin: Plugin = None,
 ) -> None:
     """Run replications and sweeps, and save a table, a summary and a figure."""
     from whyworlds.batches.batch import batch
-    from whyworlds.runs.display import show
 
     try:
         result = batch(
@@ -70,6 +70,4 @@ def command(
     except KeyboardInterrupt:
         print("Stopped. The same command resumes the batch.", file=sys.stderr)
         raise typer.Exit(130) from None
-    show(result.sections())
-    if not result.passed:
-        raise typer.Exit(1)
+    conclude(result, json)
