@@ -1,9 +1,9 @@
 """A Bayesian agent that chooses its own interventions, for any theory."""
 
-from collections import Counter
 from collections.abc import Sequence
-from math import log
-from typing import Annotated, Literal
+from math import inf, log
+from statistics import fmean
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,10 +15,12 @@ from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.experiments import Experiment, Experiments
 from whyworlds.core.events import Action
 from whyworlds.core.params import Count, Probability
+from whyworlds.core.theory import Theory
+from whyworlds.core.trials import entropy
 
-PARAMETER_DRAWS = 4
-"""How many settings of the unknown parameters an action's gain is averaged over."""
-_NOTHING = 1e-12
+GRAPH_DRAWS, PARAMETER_DRAWS = 4, 12
+"""How many settings of the unknown parameters go into each part of an action's gain."""
+_LITTLE, _NOTHING = 1e-3, 1e-12
 
 
 class Experimenter(Bayes, kind="experimenter"):
@@ -67,15 +69,40 @@ class Experimenter(Bayes, kind="experimenter"):
         if self.params.strategy == "random":
             interventions = [action for action in actions if action] or actions
             return interventions[self.rng.integers(len(interventions))], None
-        marks = (np.arange(PARAMETER_DRAWS) + self.rng.random()) / PARAMETER_DRAWS
-        draws = Counter(np.searchsorted(np.cumsum(opinion.weights)[:-1], marks).tolist())
-        gains = np.average(
-            [opinion.theories[i].gains(self.evidence, actions, now, until, self.rng) for i in draws],
-            axis=0,
-            weights=list(draws.values()),
+        # The chain rule: what is learned of the parameters, and then of the graph, given the parameters.
+        theories = self._draw(opinion, GRAPH_DRAWS)
+        gains = np.mean(
+            [each.gains(self.evidence, actions, now, until, self.rng) for each in theories], axis=0
         )
-        best = self.rng.choice(np.flatnonzero(gains >= gains.max() - 1e-9 * abs(gains.max())))
+        if len(opinion.theories) > 1 and (self.theory.curious or gains.max() < _LITTLE):
+            gains += self._parameter_gains(self._draw(opinion, PARAMETER_DRAWS), actions, now, until)
+        best = int(self.rng.choice(np.flatnonzero(gains >= gains.max() - 1e-9 * abs(gains.max()))))
         return actions[best], max(float(gains[best]), 0.0) / log(2)
+
+    def _draw(self, opinion: Opinion, draws: int) -> Sequence[Theory[Any]]:
+        """Settings of the parameters, spread evenly over their posterior."""
+        if len(opinion.theories) == 1:
+            return opinion.theories
+        marks = (np.arange(draws) + self.rng.random()) / draws
+        return [opinion.theories[index] for index in np.searchsorted(np.cumsum(opinion.weights)[:-1], marks)]
+
+    def _parameter_gains(
+        self, theories: Sequence[Theory[Any]], actions: Sequence[Action | None], now: int, until: int
+    ) -> list[float]:
+        """How far an outcome, imagined under each of these theories in turn, would tell them apart."""
+        before = np.array([each.log_evidence(self.evidence, now - 1) for each in theories])
+        seeds = self.rng.integers(2**63, size=len(theories)).tolist()
+
+        def gain(action: Action | None, source: Theory[Any], seed: int) -> float:
+            future = source.future(self.evidence, action, now, until, np.random.default_rng(seed))
+            fits = np.array([each.log_evidence(future, until) for each in theories]) - before
+            if fits.max() == -inf:
+                return 0.0
+            return log(len(theories)) - float(entropy(np.exp(fits - np.logaddexp.reduce(fits))))
+
+        return [
+            fmean(gain(action, *drawn) for drawn in zip(theories, seeds, strict=True)) for action in actions
+        ]
 
     def _sure(self, opinion: Opinion) -> bool:
         explained = not opinion.conclusions[0].unexplained

@@ -17,7 +17,7 @@ Shape = Annotated[Number, Field(ge=0.05, le=1e9)]
 
 class Prior(Params):
     def value(self, x: Floats) -> Floats:
-        return np.exp(x.clip(-200, 200))
+        return np.exp(np.clip(x, -200, 200))
 
     def log_density(self, x: Floats) -> Floats:
         raise NotImplementedError
@@ -29,7 +29,7 @@ class Prior(Params):
     def extremes(self) -> Floats:
         """A low and a high point, both of which the parameter must be able to take."""
         centre, scale = self.bulk()
-        return centre + scale * np.array([-3.0, 3.0])
+        return np.array([centre - 3 * scale, centre + 3 * scale])
 
 
 class UniformPrior(Prior):
@@ -98,7 +98,8 @@ class GammaPrior(Prior):
         return log(self.mean), max(sqrt(0.5 / self.shape), 1 / self.shape)
 
     def extremes(self) -> Floats:
-        return log(self.mean) + np.log1p(3 / sqrt(self.shape)) * np.array([-1.0, 1.0])
+        factor = 1 + 3 / sqrt(self.shape)
+        return np.log([self.mean / factor, self.mean * factor])
 
 
 class LogNormalPrior(Prior):
@@ -159,4 +160,4 @@ def _replaced(data: Any, path: KeyPath, value: float) -> Any:
 
 
 def _share(x: Floats) -> Floats:
-    return 1 / (1 + np.exp(-x.clip(-200, 200)))
+    return 1 / (1 + np.exp(-np.clip(x, -200, 200)))

@@ -1,7 +1,7 @@
 """Weighted points that stand for a density, by adaptive importance sampling on randomly shifted lattices.
 
 The first points follow the prior. Each later round adds proposals fitted to all the points so far. The answer
-is the last round alone, whose independent shifts give the standard errors.
+is the last round alone, and the spread between its shifts gives the standard errors.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,12 +16,12 @@ from whyworlds.core.trials import Floats
 
 SHIFTS = 8
 TOLERANCE = 0.01
-"""The standard error sought in the log of the integral, and in the mean as a share of the spread."""
+"""The standard error sought in the log of the integral. A mean may err by twice this many deviations."""
 BUDGET = 2500
 """For each dimension, the evaluations after which no new round begins."""
+_LEAST_POINTS = 100
+"""Effective points, for the tails of the parameters' intervals."""
 _MAX_PIECES = 8
-_WIDENING = 0.75
-"""A proposal's logistic scale, in standard deviations of its target; 0.55 would match them."""
 
 
 class Proposal(NamedTuple):
@@ -60,7 +60,7 @@ class Sample(NamedTuple):
 def integrate(log_density: Callable[[Floats], Floats], prior: Proposal) -> Sample | None:
     """None if the density is zero wherever it was tried. The same density always gives the same points."""
     dimensions, rng = len(prior.centre), np.random.default_rng(0)
-    proposals, size, pieces = [prior], 16 * dimensions, 1
+    proposals, size, pieces = [prior], 16 * (dimensions + 1), 1
     used: list[tuple[int, Proposal]] = []
     tried, heights = np.empty((0, dimensions)), np.empty(0)
     found = None
@@ -83,7 +83,7 @@ def integrate(log_density: Callable[[Floats], Floats], prior: Proposal) -> Sampl
             size = 4 * dimensions
         elif len(proposals) == 1 or size < 8 * dimensions:
             size = 8 * dimensions
-        elif found and pieces < _MAX_PIECES and _effective(found.weights) < 0.2 * found.weights.size:
+        elif found and pieces < _MAX_PIECES and _wasteful(found):
             pieces *= 2  # a curved ridge, or several peaks
         else:
             size = min(2 * size, 128 * dimensions // pieces)
@@ -93,10 +93,15 @@ def integrate(log_density: Callable[[Floats], Floats], prior: Proposal) -> Sampl
 
 
 def _accurate(sample: Sample) -> bool:
-    if _effective(sample.weights) < 4 * SHIFTS or sample.integral_error > TOLERANCE:
+    if _effective(sample.weights) < _LEAST_POINTS or sample.integral_error > TOLERANCE:
         return False
     _, covariance = _moments(np.vstack(list(sample.points)), sample.weights.ravel())
-    return sample.error(sample.points / np.sqrt(covariance.diagonal())) < TOLERANCE
+    return sample.error(sample.points / np.sqrt(covariance.diagonal())) < 2 * TOLERANCE
+
+
+def _wasteful(sample: Sample) -> bool:
+    """Whether far fewer points count than would under a single round peak."""
+    return bool(_effective(sample.weights) < 0.4 * 0.65 ** sample.points.shape[2] * sample.weights.size)
 
 
 def _effective(weights: Floats) -> float:
@@ -122,7 +127,8 @@ def _fit(points: Floats, weights: Floats, pieces: int, floor: Floats) -> list[Pr
     mean, covariance = _moments(points, weights)
     variances, axes = np.linalg.eigh(covariance + floor**2)
     if pieces == 1 or _effective(weights) < 6 * len(mean) + 6:
-        return [Proposal(mean, axes * np.sqrt(variances) * _WIDENING)]
+        # A scale of 0.55 deviations would match the target. Wider is safer, but wasteful in many dimensions.
+        return [Proposal(mean, axes * np.sqrt(variances) * (0.65 + 0.7 / len(mean)))]
     beyond = (points - mean) @ axes[:, -1] > 0
     return [each for half in (beyond, ~beyond) for each in _fit(points, weights * half, pieces // 2, floor)]
 
@@ -133,8 +139,10 @@ def _log_mixture(proposals: Sequence[tuple[int, Proposal]], points: Floats) -> F
 
 
 def _shifted(size: int, dimensions: int, rng: np.random.Generator) -> Floats:
-    """Copies of a lattice in the unit cube, each at a random offset."""
-    return ((_lattice(size, dimensions) + rng.random((SHIFTS, 1, dimensions))) % 1).clip(1e-12, 1 - 1e-12)
+    """Copies of a lattice in the unit cube, at random offsets that leave no wide gap along any axis."""
+    slots = rng.permuted(np.tile(np.arange(SHIFTS)[:, None], dimensions), axis=0)
+    offsets = (rng.integers(size, size=slots.shape) + (slots + rng.random(slots.shape)) / SHIFTS) / size
+    return np.asarray(np.clip((_lattice(size, dimensions) + offsets[:, None]) % 1, 1e-12, 1 - 1e-12))
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ from math import hypot, inf, log
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whyworlds.agents.bayes.priors import Prior, substitute
 from whyworlds.agents.bayes.quadrature import Proposal, Sample, integrate
@@ -52,7 +53,8 @@ class Unknowns:
     def opinion(self, evidence: Evidence, now: int) -> Opinion:
         def log_density(points: Floats) -> Floats:
             prior = sum(each.log_density(x) for each, x in zip(self.priors.values(), points.T, strict=True))
-            return prior + np.array([self._log_evidence(row, evidence, now) for row in self._values(points)])
+            fits = [self._log_evidence(row, evidence, now) for row in self._values(points)]
+            return np.asarray(prior + np.array(fits))
 
         if (sample := integrate(log_density, self._proposal)) is None:
             why = "No hypothesis can produce this evidence, at any value tried for the unknown parameters."
@@ -116,7 +118,7 @@ class Unknowns:
             ) from None
 
 
-def _error(sample: Sample, kept: Any, parts: Sequence[Conclusions]) -> float:
+def _error(sample: Sample, kept: NDArray[np.intp], parts: Sequence[Conclusions]) -> float:
     """The largest standard error among the probabilities."""
     statements = [
         {(place, key): p for place, belief in enumerate(part) for key, p in belief.probabilities().items()}

@@ -73,6 +73,7 @@ def _by_roots(balls: int) -> list[int]:
     return [forests(balls, roots) * ways for roots, ways in enumerate(_partitions(balls))]
 
 
+@lru_cache(maxsize=64)
 def count(balls: int) -> int:
     """How many machines there are."""
     return sum(_by_roots(balls))

@@ -42,6 +42,9 @@ class Theory(Generic[E]):
     timed: ClassVar[bool] = True
     """Whether time passing is evidence. If not, beliefs are kept until the next event."""
 
+    curious: ClassVar[bool] = True
+    """Whether an experimenter values learning the parameters, and not only when the graph waits on them."""
+
     def __init_subclass__(cls, kind: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
         if kind:
@@ -86,6 +89,13 @@ class Theory(Generic[E]):
             "Give it an `imagine` method, or use the `bayes` agent.",
         )
 
+    def future(self, evidence: E, action: Action | None, now: int, until: int, rng: np.random.Generator) -> E:
+        """A copy of the evidence, with one imagined outcome of the action added."""
+        future = evidence.copy()
+        for events in self.imagine(evidence, action, now, until, rng):
+            future.observe(events)
+        return future
+
     def gains(
         self, evidence: E, actions: Sequence[Action | None], now: int, until: int, rng: np.random.Generator
     ) -> Sequence[float]:
@@ -93,11 +103,8 @@ class Theory(Generic[E]):
         before = self.infer(evidence, now - 1)
 
         def gain(action: Action | None, seed: int) -> float:
-            future = evidence.copy()
-            for events in self.imagine(evidence, action, now, until, np.random.default_rng(seed)):
-                future.observe(events)
-            after = self.infer(future, until)
-            return sum(new.divergence(old) for new, old in zip(after, before, strict=True))
+            after = self.infer(self.future(evidence, action, now, until, np.random.default_rng(seed)), until)
+            return sum(new.divergence(old) for new, old in zip(after, before, strict=False))
 
         # Every action meets the same luck, so that differences between them are not noise.
         seeds = rng.integers(2**63, size=IMAGINED_OUTCOMES).tolist()

@@ -19,15 +19,23 @@ from whyworlds.core.theory import Conclusions, Theory
 from whyworlds.core.world import Edge
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 MAX_LISTED = 100_000
 MAX_EFFECTS = 12
-_ABSENT = (0, "0", "false", "False", "FALSE", "no", "off", "still")
+_ABSENT = {0, "0", "false", "False", "FALSE", "no", "off", "still"}
 
 
 class Trial(NamedTuple):
     happened: frozenset[str] = frozenset()
     forced: frozenset[str] = frozenset()
     """What an intervention settled: it happened, or else it was held back."""
+
+    def events(self, tick: int, time: float) -> list[Event]:
+        """The trial's marker, and then all that happened in it."""
+        return [Event(tick, time, TRIAL, given=True)] + [
+            Event(tick, time, name, None, None, "", name in self.forced, is_hidden(name))
+            for name in sorted(self.happened)
+        ]
 
     def __str__(self) -> str:
         done = [f"do({name if name in self.happened else f'not {name}'})" for name in sorted(self.forced)]
@@ -48,17 +56,33 @@ class Trials:
             for _, stream in groupby(events, attrgetter("stream")):
                 self.observe(list(stream))
             return
-        seen = [event for event in events if not event.given and event.name != TRIAL]
-        if seen or any(event.name == TRIAL for event in events):
-            self.names.update([event.name for event in seen])
-            happened = frozenset([event.name for event in seen if event.value not in _ABSENT])
-            self.add(Trial(happened, frozenset([event.name for event in seen if event.forced])))
+        happened, forced, shown = [], [], False
+        for event in events:
+            if (name := event.name) == TRIAL:
+                shown = True
+            elif not event.given:
+                shown = True
+                self.names.add(name)
+                if event.value not in _ABSENT:
+                    happened.append(name)
+                if event.forced:
+                    forced.append(name)
+        if shown:
+            self.add(Trial(frozenset(happened), frozenset(forced)))
 
     def add(self, trial: Trial) -> None:
         self.counts[trial] = self.counts.get(trial, 0) + 1
 
     def copy(self) -> Self:
         return type(self)(self.counts, self.names)
+
+
+def tabulate(counts: Mapping[Trial, int], names: Sequence[str]) -> tuple[Flags, Flags, Floats]:
+    """What happened and what was forced, with a row for each distinct trial, and how often it was seen."""
+    shape = len(counts), len(names)
+    happened = np.array([[name in trial.happened for name in names] for trial in counts], bool)
+    forced = np.array([[name in trial.forced for name in names] for trial in counts], bool)
+    return happened.reshape(shape), forced.reshape(shape), np.array([*counts.values()], float)
 
 
 class Graph(NamedTuple):
@@ -73,6 +97,7 @@ class TrialTheory(Theory[Trials]):
     """A theory of independent trials. Declare `Params`, and write `hypotheses` and `likelihood`."""
 
     timed = False
+    curious = False
 
     def hypotheses(self) -> Iterable[Graph]:
         """Every graph that the theory allows, each under a name of its own."""
@@ -119,7 +144,8 @@ class TrialTheory(Theory[Trials]):
                 for link in sorted(links):
                     marginals[link] = min(marginals.get(link, 0) + each.probability, 1.0)
         hypotheses.sort(key=lambda each: -each.probability)
-        return (Posterior(hypotheses, edges, log_evidence=total, common_causes=common),)
+        acyclic = not any((e, c) in graph.edges for graph in self._graphs for c, e in graph.edges)
+        return (Posterior(hypotheses, edges, log_evidence=total, common_causes=common, acyclic=acyclic),)
 
     def unexplained(self, evidence: Trials, now: int) -> Posterior:
         """For impossible evidence: a posterior that names the trial that ruled out the last hypothesis."""
@@ -141,10 +167,22 @@ class TrialTheory(Theory[Trials]):
         until: int,
         rng: np.random.Generator,
     ) -> Sequence[float]:
-        joint = self._log_priors + self._log_likelihoods(evidence)
-        posterior = np.exp(joint - np.logaddexp.reduce(joint))
+        posterior = self._posterior(evidence)
         tables = (np.exp([self._column(trial) for trial in self.outcomes(action)]) for action in actions)
         return [float(entropy(table @ posterior) - entropy(table) @ posterior) for table in tables]
+
+    def imagine(
+        self, evidence: Trials, action: Action | None, now: int, until: int, rng: np.random.Generator
+    ) -> Sequence[Sequence[Event]]:
+        outcomes = list(self.outcomes(action))
+        chances = np.exp([self._column(trial) for trial in outcomes]) @ self._posterior(evidence)
+        return [
+            outcomes[rng.choice(len(outcomes), p=chances / chances.sum())].events(now, self.clock.time(now))
+        ]
+
+    def _posterior(self, evidence: Trials) -> Floats:
+        joint = self._log_priors + self._log_likelihoods(evidence)
+        return np.asarray(np.exp(joint - np.logaddexp.reduce(joint)))
 
     @cached_property
     def _graphs(self) -> list[Graph]:

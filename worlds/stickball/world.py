@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, repeat
+from math import inf
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from whyworlds.core import machines
 from whyworlds.core.errors import InputError, require_known, suggest
-from whyworlds.core.events import TRIAL, Action, Event, is_hidden
+from whyworlds.core.events import TRIAL, Action, is_hidden
 from whyworlds.core.params import Count, Name, Params, Probability, listed
 from whyworlds.core.seeds import one_by_one
 from whyworlds.core.trials import Trial
@@ -113,6 +114,7 @@ class Stickball(World, kind="stickball"):
         )
         self._to_stage = sum(each.repeat for each in self._script or ())
         self._to_generate = self._length()
+        self.ends_by_itself = self._to_generate < inf
         self._step = self._pace = max(1, setting.clock.ticks(1))
         if setting.acted:  # staged trials are an actor's familiarisation, all shown before its first turn
             self._step = max(self._step, self._to_stage + 1)
@@ -125,7 +127,7 @@ class Stickball(World, kind="stickball"):
         if self._script is not None and not (self.setting.acted and self.causes):
             return 0
         if self.setting.until is not None:
-            return float("inf")
+            return inf
         return ACTED_TRIALS if self.setting.acted else WATCHED_TRIALS
 
     def start(self) -> None:
@@ -191,12 +193,10 @@ class Stickball(World, kind="stickball"):
         self._lifted.clear()
 
     def _show(self, trial: Trial) -> None:
-        tick, time, put = self.kernel.now, self.kernel.time, self.kernel.put
-        self.trial, self.last_tick = trial, tick
+        self.trial, self.last_tick = trial, (tick := self.kernel.now)
         self.shown += 1
-        put(tick, Event(tick, time, TRIAL, given=True))
-        for name in sorted(trial.happened):
-            put(tick, Event(tick, time, name, None, None, "", name in trial.forced, is_hidden(name)))
+        for event in trial.events(tick, self.kernel.time):
+            self.kernel.put(tick, event)
 
     @cached_property
     def _uniform(self) -> Callable[[], float]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from whyworlds.agents.theories.stickball.graphs import groups_of, incidence, space
 from whyworlds.agents.theories.stickball.likelihood import (
-    Flags,
     Patterns,
     edge_powers,
     every_group,
@@ -16,7 +15,7 @@ from whyworlds.agents.theories.stickball.likelihood import (
     members,
 )
 from whyworlds.core.machines import Machine, operate
-from whyworlds.core.trials import Floats, entropy
+from whyworlds.core.trials import Flags, Floats, entropy
 
 OUTCOMES = 128
 """How many outcomes of a lift are simulated, where there are too many to list."""

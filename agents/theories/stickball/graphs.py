@@ -132,3 +132,11 @@ def space(balls: int) -> Space:
         links_of(machines),
         np.array([common_causes(machine) for machine in machines], float),
     )
+
+
+@lru_cache(maxsize=32)
+def catalogue(balls: tuple[str, ...], delta: float) -> list[tuple[str, tuple[Edge, ...], float]]:
+    """The name, the edges and the prior of each machine in the `space`."""
+    listed = space(len(balls))
+    priors = np.exp(-log(delta) * listed.common_causes - log_prior_total(len(balls), delta)).tolist()
+    return [(*describe(machine, balls), p) for machine, p in zip(listed.machines, priors, strict=True)]

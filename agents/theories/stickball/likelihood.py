@@ -9,18 +9,17 @@ Each factor is a product of powers of a few terms. The powers are counted once, 
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from math import inf, log
+from math import log
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from whyworlds.core.trials import Floats, Trial
-
-Flags = NDArray[np.bool_]
+from whyworlds.core.trials import Flags, Floats, Trial, tabulate
 
 NEVER = -1e200
 """Stands for log 0 where it is multiplied by a count, which may be 0."""
+IMPOSSIBLE = -1e100
+"""Any log-likelihood below this holds a multiple of `NEVER`."""
 _CELLS = 1 << 21
 """How many pairs of a trial and a group are held at once."""
 
@@ -36,10 +35,8 @@ class Patterns(NamedTuple):
     @classmethod
     def of(cls, counts: Mapping[Trial, int], balls: Sequence[str]) -> "Patterns":
         """Counted towards two tallies: observations, and interventions."""
-        shape = len(counts), len(balls)
-        moved = np.array([[ball in t.happened for ball in balls] for t in counts], bool).reshape(shape)
-        forced = np.array([[ball in t.forced for ball in balls] for t in counts], bool).reshape(shape)
-        times, intervened = np.array([*counts.values()], float), forced.any(axis=1)
+        moved, forced, times = tabulate(counts, balls)
+        intervened = forced.any(axis=1)
         return cls(moved, forced, np.array([times * ~intervened, times * intervened]))
 
 
@@ -82,11 +79,6 @@ def log_terms(balls: int, alpha: float, beta: float, never: float = NEVER) -> tu
     edges, groups = [beta, 1 - beta, 0], [alpha, beta, 1 - beta, 1, *stillness]
     edge_logs, group_logs = ([log(term) if term > 0 else never for term in each] for each in (edges, groups))
     return np.array(edge_logs), np.array(group_logs)
-
-
-def exactly(logs: Floats) -> Floats:
-    """With minus infinity in place of the multiples of `NEVER`."""
-    return np.where(logs < NEVER * 1e-100, -inf, logs)
 
 
 def members(groups: Sequence[int], balls: int) -> Flags:

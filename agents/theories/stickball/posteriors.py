@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from whyworlds.agents.theories.stickball import graphs
-from whyworlds.agents.theories.stickball.likelihood import NEVER, exactly
+from whyworlds.agents.theories.stickball.likelihood import IMPOSSIBLE
 from whyworlds.agents.theories.stickball.sampling import PENALTY, Gibbs
 from whyworlds.agents.theories.stickball.search import best_first
 from whyworlds.agents.theories.stickball.sums import Sums
@@ -43,7 +43,7 @@ class Inference:
 
     def posterior(self, top: int) -> Posterior:
         (ordered, unordered), total = graphs.links(self.balls), count(len(self.balls))
-        marginals = self.marginals().clip(0, 1).tolist()
+        marginals = np.minimum(self.marginals(), 1).tolist()
         return Posterior(
             self.best(top),
             dict(zip(ordered, marginals, strict=False)),
@@ -52,6 +52,7 @@ class Inference:
             count=total if total > top else None,
             weigh=self.weigh,
             approximation=self.approximation,
+            acyclic=True,
         )
 
     @property
@@ -73,39 +74,48 @@ class Inference:
 
 
 class Listed(Inference):
-    def __init__(self, balls: tuple[str, ...], delta: float, edges: Floats, groups: Floats) -> None:
+    """Runs after every trial of every small run, so each call to numpy here has been counted."""
+
+    def __init__(self, balls: tuple[str, ...], delta: float, factors: Floats) -> None:
         super().__init__(balls, delta)
-        self.space = graphs.space(len(balls))
-        self._fits = self.space.factors @ np.concatenate([edges.ravel(), groups])
-        self._weights = self._fits - self.log_delta * self.space.common_causes
-        peak = float(self._weights.max())
-        shares = np.exp(self._weights - peak)
-        self.probabilities: Floats = shares / (scale := shares.sum())
-        self.total = peak + log(scale) if peak > NEVER * 1e-100 else -inf
+        self.space, self._delta = graphs.space(len(balls)), delta
+        self._fits = weights = self.space.factors.dot(factors)
+        if self.log_delta:
+            weights = weights - self.log_delta * self.space.common_causes
+        peak = weights.item(weights.argmax())
+        self._relative = weights - peak
+        shares = np.exp(self._relative)
+        self.probabilities: Floats = shares / (scale := np.add.reduce(shares))
+        self.total = peak + log(scale) if peak > IMPOSSIBLE else -inf
 
     def log_likelihood(self, machine: Machine) -> float:
-        return float(exactly(self._fits[self.space.rows[machine]]))
+        fit: float = self._fits.item(self.space.rows[machine])
+        return fit if fit > IMPOSSIBLE else -inf
 
     def marginals(self) -> Floats:
-        return self.probabilities @ self.space.links
+        return np.asarray(self.probabilities.dot(self.space.links))
 
     def best(self, top: int) -> Sequence[Hypothesis]:
         # Rounded, so that exact ties keep the order in which the theory generates them.
-        rows = (-self._weights).round(9).argsort(kind="stable")[:top]
-        priors = np.exp(-self.log_delta * self.space.common_causes[rows] - self.log_priors)
-        columns = rows, self.probabilities[rows], priors, exactly(self._fits[rows])
-        machines, balls, describe = self.space.machines, self.balls, graphs.describe
+        rows = np.rint(self._relative * -1e9).argsort(kind="stable")[:top]
+        known, new = graphs.catalogue(self.balls, self._delta), tuple.__new__
         return [
-            Hypothesis(*describe(machines[row], balls), probability, prior, fit)
-            for row, probability, prior, fit in zip(*[column.tolist() for column in columns], strict=True)
+            new(Hypothesis, (name, edges, probability, prior, fit if fit > IMPOSSIBLE else -inf))
+            for (name, edges, prior), probability, fit in zip(
+                map(known.__getitem__, rows.tolist()),
+                self.probabilities[rows].tolist(),
+                self._fits[rows].tolist(),
+                strict=True,
+            )
         ]
 
 
 class Summed(Inference):
-    def __init__(self, balls: tuple[str, ...], delta: float, edges: Floats, groups: Floats) -> None:
+    def __init__(self, balls: tuple[str, ...], delta: float, factors: Floats) -> None:
         super().__init__(balls, delta)
-        self._edges, self._groups = exactly(edges), exactly(groups)
-        common = np.bitwise_count(np.arange(len(groups))) > 1
+        edges, self._groups = np.split(np.where(factors > IMPOSSIBLE, factors, -inf), [len(balls) ** 2])
+        self._edges = edges.reshape(len(balls), -1)
+        common = np.bitwise_count(np.arange(len(self._groups))) > 1
         self._sums = Sums(self._edges, self._groups - self.log_delta * common)
         self.total = self._sums.total
 

@@ -95,7 +95,7 @@ class Forests:
             inward = bypassed[:, 0].sum(axis=2)
             used[:, :-1, -1] = inward + np.exp(sources) * (chances[::2] - inward.sum(axis=1))[:, None]
             chances = chances[::2] + chances[1::2]
-        return used[0, 1:]
+        return np.maximum(used[0, 1:], 0)
 
 
 def _finite(logs: Floats) -> Floats:

@@ -9,15 +9,15 @@ from pydantic import Field
 
 from whyworlds.agents.theories.stickball import graphs
 from whyworlds.agents.theories.stickball.experiments import chances, exact_gain, simulated_gain
-from whyworlds.agents.theories.stickball.likelihood import Patterns, log_terms
+from whyworlds.agents.theories.stickball.likelihood import Patterns
 from whyworlds.agents.theories.stickball.posteriors import Inference, Listed, Sampled, Summed
 from whyworlds.agents.theories.stickball.sampling import Gibbs
-from whyworlds.agents.theories.stickball.tally import Tally
+from whyworlds.agents.theories.stickball.tally import Tally, weighted_terms
 from whyworlds.core import machines
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.posterior import Posterior
 from whyworlds.core.errors import InputError
-from whyworlds.core.events import Action
+from whyworlds.core.events import Action, Event
 from whyworlds.core.machines import Machine
 from whyworlds.core.params import Count, Number, Probability
 from whyworlds.core.seeds import one_by_one
@@ -64,7 +64,7 @@ class Stickball(TrialTheory, kind="stickball"):
     def __init__(self, params: Params, briefing: Briefing) -> None:
         super().__init__(params, briefing)
         self.balls = _at_most(SAMPLED, tuple(params.balls or ()))
-        self._weights = np.array([params.observation_weight, params.gamma], float)
+        self._weights = params.observation_weight, params.gamma
 
     def hypotheses(self) -> Iterator[Graph]:
         for machine in graphs.generate(len(self.balls)):
@@ -116,10 +116,25 @@ class Stickball(TrialTheory, kind="stickball"):
             for lift in lifts
         ]
 
+    def imagine(
+        self, evidence: Trials, action: Action | None, now: int, until: int, rng: np.random.Generator
+    ) -> Sequence[Sequence[Event]]:
+        balls, forced = self._balls(evidence), frozenset([action.name] if action else [])
+        moved = set(forced)
+        if balls:
+            rivals, shares = self._rivals(self._inference(evidence, balls), evidence, rng)
+            lifted = [index for index, ball in enumerate(balls) if ball in forced]
+            machine = rivals[rng.choice(len(rivals), p=shares)]
+            moving = machines.operate(machine, self.params.alpha, self.params.beta, lifted, rng.random)
+            moved.update(balls[index] for index in moving if index >= 0)
+        return [Trial(frozenset(moved), forced).events(now, self.clock.time(now))]
+
     def _rivals(
         self, inference: Inference, evidence: Trials, rng: np.random.Generator
     ) -> tuple[list[Machine], Floats]:
         """The best machines, once they hold most of the posterior; until then, a sample of it."""
+        if isinstance(inference, Listed):
+            return inference.space.machines, inference.probabilities
         if isinstance(inference, Summed):
             best = {m: p for m in inference.machines(RIVALS) if (p := inference.hypothesis(m).probability)}
             if (held := sum(best.values())) > exp(-1):
@@ -136,19 +151,14 @@ class Stickball(TrialTheory, kind="stickball"):
         if len(balls) > SUMMED:
             return Sampled(balls, self.params.delta, self._gibbs(evidence, balls))
         tally = evidence if isinstance(evidence, Tally) else Tally(evidence.counts)
-        edges, groups = tally.powers(balls)
-        edge_logs, group_logs = log_terms(len(balls), self.params.alpha, self.params.beta)
-        way = Listed if len(balls) <= LISTED else Summed
-        return way(
-            balls,
-            self.params.delta,
-            (edges @ edge_logs).transpose(1, 2, 0) @ self._weights,
-            self._weights @ (groups @ group_logs),
+        terms = weighted_terms(len(balls), self.params.alpha, self.params.beta, *self._weights)
+        return (Listed if len(balls) <= LISTED else Summed)(
+            balls, self.params.delta, tally.powers(balls).dot(terms)
         )
 
     def _gibbs(self, evidence: Trials, balls: tuple[str, ...]) -> Gibbs:
         patterns = Patterns.of(evidence.counts, balls)
-        weighted = patterns._replace(times=(self._weights @ patterns.times)[None])
+        weighted = patterns._replace(times=np.array([self._weights]) @ patterns.times)
         return Gibbs(weighted, self.params.alpha, self.params.beta, self.params.delta)
 
 

@@ -1,9 +1,10 @@
 """A probability distribution over causal graphs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from math import log
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -12,6 +13,8 @@ from whyworlds.core.beliefs.graph_scores import graph_scores, shape
 from whyworlds.core.world import Edge, Truth
 
 ROWS_SHOWN = 12
+NAMED_SCORES = 6
+"""Up to this many hypotheses each have a score of their own, for batches to keep."""
 _TINY = 1e-300
 _VOTERS = 4
 """How many parts of a mixture nominate hypotheses, when none of them lists all."""
@@ -92,6 +95,8 @@ class Posterior(Distribution):
     approximation: Approximation | None = None
     """None means exact."""
     parameters: Mapping[str, Estimate] = field(default_factory=dict)
+    acyclic: bool = False
+    """Whether it is known that no hypothesis has an edge in both directions between two things."""
 
     @property
     def complete(self) -> bool:
@@ -137,6 +142,7 @@ class Posterior(Distribution):
             blend((part.edges for part in parts), weights),
             common_causes=blend((part.common_causes for part in parts), weights),
             count=first.count,
+            acyclic=first.acyclic,
             weigh=weigh,
             approximation=next((part.approximation for part in parts if part.approximation), None),
         )
@@ -164,6 +170,8 @@ class Posterior(Distribution):
         if self.unexplained:
             return {"unexplained": 1.0}
         scores = {} if self.log_evidence is None else {"log_evidence": self.log_evidence}
+        if self.count is None and len(self.hypotheses) <= NAMED_SCORES:
+            scores |= dict(sorted((_score_name(each.name), each.probability) for each in self.hypotheses))
         if truth.edges is not None:
             scores |= graph_scores(self.edges, self.common_causes, truth.edges)
             if self.hypotheses and (p := self.probability(truth.edges)) is not None:
@@ -233,6 +241,11 @@ def _merged(versions: Sequence[tuple[Hypothesis, float]]) -> Hypothesis:
     name, edges, _, prior, _ = versions[0][0]
     probability = min(sum(weight * each.probability for each, weight in versions), 1.0)
     return Hypothesis(name, edges, probability, prior if all(h.prior == prior for h, _ in versions) else None)
+
+
+@lru_cache(maxsize=256)
+def _score_name(hypothesis: str) -> str:
+    return "p_" + re.sub(r"\W+", "_", hypothesis).strip("_")
 
 
 def _surprise(p: float, q: float) -> float:
