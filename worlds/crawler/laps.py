@@ -43,8 +43,9 @@ class Laps:
     def scores(self) -> dict[str, float]:
         best = self._body.best_steady_speed
         scores = {"best_speed": best, "best_speed_stepping_back": self._body.best_speed}
-        if gains := self._gains[-(self._lap if 0 < self._lap <= self._repeated else RECENT) :]:
-            speed = sum(gains) / len(gains)
+        window = self._lap if 0 < self._lap <= self._repeated else RECENT
+        if gains := self._gains[-window:]:
+            speed = sum(gains) / window
             scores |= {"gait_speed": speed, "gait_steps_back": sum(gain < 0 for gain in gains)}
             if best:
                 scores["gait_share"] = round(speed / best, 9)

@@ -89,6 +89,7 @@ class Crawler(Embodied, kind="crawler"):
         self._limit = params.steps
         if not params.steps and setting.acted and setting.until is None:
             self._limit = STEPS
+        self.ends_by_itself = self._limit is not None
 
     def start(self) -> None:
         self.open_episode(GOALS[self.direction])

@@ -1,7 +1,7 @@
 """The ground that a body moves over: an open plane, or a grid with walls."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import product
 from math import cos, dist, inf, sin, tau
@@ -41,13 +41,13 @@ class Grid(Plane):
 
     def __init__(self, size: int, directions: int, walls: Sequence[Wall]) -> None:
         super().__init__(size, directions)
-        self.moves = [(round(dx), round(dy)) for dx, dy in self.moves]
+        self.moves = [((dx >= 0.5) - (dx <= -0.5), (dy >= 0.5) - (dy <= -0.5)) for dx, dy in self.moves]
         self.free: set[Point] = set(product(range(size + 1), repeat=2))
         for x0, y0, x1, y1 in walls:
             self.free -= set(
                 product(range(min(x0, x1), max(x0, x1) + 1), range(min(y0, y1), max(y0, y1) + 1))
             )
-        self.clearance = cache(self._clearance)
+        self.clearances = lru_cache(1 << 16)(self._clearances)
 
     def snap(self, point: Point) -> Point:
         return round(point[0]), round(point[1])
@@ -77,13 +77,15 @@ class Grid(Plane):
                     heappush(frontier, (longer + max(dist(after, goal) - radius, 0), longer, after))
         return inf
 
-    def _clearance(self, point: Point, direction: int) -> int:
-        """How many moves that way are free."""
-        (x, y), (dx, dy) = point, self.moves[direction]
-        moves = 0
-        while (x := x + dx, y := y + dy) in self.free:
-            moves += 1
-        return moves
+    def _clearances(self, point: Point) -> list[int]:
+        """How many moves are free in each direction."""
+        clearances = []
+        for dx, dy in self.moves:
+            (x, y), moves = point, 0
+            while (x := x + dx, y := y + dy) in self.free:
+                moves += 1
+            clearances.append(moves)
+        return clearances
 
 
 def obstacles(count: int, size: int, rng: np.random.Generator) -> Iterator[Wall]:

@@ -86,12 +86,16 @@ class Navigation(Embodied, kind="navigation"):
             if max(wall) > size:
                 raise InputError("this wall is off the plane", f"Stay within {size}.", path=("walls", index))
         self.walls: list[Wall] = [*params.walls, *obstacles(params.obstacles, size, self.generator("walls"))]
+        if self.walls and 4 < directions < 8:
+            mend = "Use 4 for a rook's moves, or 8 for a king's."
+            raise InputError(f"a grid has no {directions} directions", mend, path=("directions",))
         self.terrain = Grid(size, directions, self.walls) if self.walls else Plane(size, directions)
         for index, trip in enumerate(params.trips):
             for key, point in trip:
                 self._require_free(point, "trips", index, key)
             if dist(*self._trip(index)) <= params.radius:
                 raise InputError("this trip starts at its goal", "Move them apart.", path=("trips", index))
+        self.ends_by_itself = True
         self.forces = {f"F{index}": index for index in range(directions)}
         self._named = {
             name: [argument_sense(name, force) for force in self.forces]
@@ -148,9 +152,6 @@ class Navigation(Embodied, kind="navigation"):
         senses = {**self._place(here), **self._aim(self._bearing())}
         for name, spot in self.bystanders.items():
             senses[name] = dist(here, spot)
-        if isinstance(self.terrain, Grid):
-            for direction, name in enumerate(self._named["OD"]):
-                senses[name] = self.terrain.clearance(here, direction)
         return senses
 
     def successors(self, senses: Senses) -> Iterator[Senses]:
@@ -184,7 +185,7 @@ class Navigation(Embodied, kind="navigation"):
         here, aims = self.position, self._aim(self._bearing())
         args = {name: aims[self._named[name][direction]] for name in ("AA", "RA")}
         if isinstance(self.terrain, Grid):
-            args["OD"] = self.terrain.clearance(here, direction)
+            args["OD"] = self.terrain.clearances(here)[direction]
         self.kernel.emit("F", args=args, forced=True)
         self.trail.append(self.terrain.move(here, direction))
         self.steps += 1
@@ -246,7 +247,11 @@ class Navigation(Embodied, kind="navigation"):
             raise InputError(f"{shown} is inside a wall", "Choose a free cell.", path=path)
 
     def _place(self, point: Point) -> dict[str, Value]:
-        return {X: point[0], Y: point[1], "RD": dist(point, self.goal)}
+        """The senses that a search is told of each node."""
+        senses: dict[str, Value] = {X: point[0], Y: point[1], "RD": dist(point, self.goal)}
+        if isinstance(self.terrain, Grid):
+            senses.update(zip(self._named["OD"], self.terrain.clearances(point), strict=True))
+        return senses
 
     def _bearing(self) -> int:
         """The direction that points most nearly at the goal."""

@@ -1,0 +1,3 @@
+from whyworlds.agents.planner.agent import Planner
+
+__all__ = ["Planner"]
