@@ -80,11 +80,11 @@ class Fit(Result):
                     marker=MARKERS[index % len(MARKERS)],
                     label=literal(f"{group or 'other'}, r = {_cell(r, '.2f')}"),
                 )
-            axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal", xlabel="Model", ylabel="People")
+            axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+            axes.set(xlabel="Predicted share of choices", ylabel="People's share of choices")
             axes.set_title(f"{literal(name)}, r = {_cell(model['r'], '.2f')}")
             if len(groups) > 1:
                 axes.legend(frameon=False, loc="lower right", fontsize="small", handletextpad=0)
-        figure.suptitle("Share of choices", fontsize="medium")
         return figure
 
     def save(self, folder: Path) -> None:
