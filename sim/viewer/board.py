@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 
 from whyworlds.core.events import TRIAL, Action, Event, Value, is_hidden
 from whyworlds.core.world import World
@@ -14,6 +15,7 @@ from whyworlds.viewer.palette import FORCED, HIDDEN, INK, MUTED, ORANGE, PAPER, 
 from whyworlds.viewer.widgets import placeholder
 
 MOST_TILES = 600
+MOST_CALLOUTS = 6
 GLOW = 0.7
 """The seconds for which a tile stays lit."""
 
@@ -69,8 +71,24 @@ class Board(Drawing[World]):
         gap = 8 if len(names) <= 30 else 3
         wanted = min(190, max((canvas.measure(name) for name in names), default=0) + 30)
         size = max(wanted, 110 if len(names) <= 30 else 40), 58 if len(names) <= 30 else 34
+        unnamed = {}
         for name, cell in zip(names, box.tiles(len(names), size, gap), strict=True):
             self._draw_tile(canvas, cell, name, moment)
+            if cell.w < wanted / 2 or cell.h < 12:
+                unnamed[name] = cell
+        self._draw_callouts(canvas, box, unnamed, moment)
+
+    def _draw_callouts(self, canvas: Canvas, box: Box, cells: dict[str, Box], moment: Moment) -> None:
+        """Tiles too small for their names are named while they are lit, as far as there is room."""
+        lit = [(last.time, name) for name in cells if (last := self.tiles[name].last)]
+        taken: list[Box] = []
+        for time, name in nlargest(MOST_CALLOUTS, lit):
+            width, (x, y) = min(canvas.measure(name, 11) + 12, box.w), cells[name].at(0.5, 0)
+            place = Box(min(max(x - width / 2, box.x), box.right - width), max(y - 18, 0), width, 17)
+            if moment.since(time) < GLOW and not any(map(place.touches, taken)):
+                taken.append(place)
+                canvas.rect(place, INK, 4)
+                canvas.text(name, place.centre, 11, WHITE, CENTRE, room=width)
 
     @cached_property
     def _names(self) -> list[str]:

@@ -81,7 +81,7 @@ class Canvas:
 
     def arrow(self, points: Sequence[Point], colour: Colour, width: float = 1, blunt: bool = False) -> None:
         """A line with a head, or with the bar that means prevention."""
-        tip, head = points[-1], 5 + 1.6 * width
+        tip, head = points[-1], 4 + 2.2 * width
         shaft = [point for point in points if math.dist(point, tip) > head] or [points[0]]
         back = math.atan2(tip[1] - shaft[-1][1], shaft[-1][0] - tip[0])
         if blunt:
@@ -108,10 +108,8 @@ class Canvas:
         room: float | None = None,
     ) -> float:
         """One line, centred vertically on `at`; returns its width. Past `room`, it is cut and gets a tip."""
-        points, shown = round(size * self.scale), text
-        if room is not None:
-            shown = lettering.shortened(text, points, bold, math.ceil(room * self.scale))
-        picture = lettering.picture(shown, points, bold, colour)
+        shown = text if room is None else self.shorten(text, room, size, bold)
+        picture = lettering.picture(shown, round(size * self.scale), bold, colour)
         (w, h), (x, y) = picture.get_size(), self._scaled(at)
         self.surface.blit(picture, (round(x - w * align), round(y - h / 2)))
         width = w / self.scale
@@ -121,6 +119,9 @@ class Canvas:
 
     def measure(self, text: str, size: float = 13, bold: bool = False) -> float:
         return lettering.width(text, round(size * self.scale), bold) / self.scale
+
+    def shorten(self, text: str, room: float, size: float = 13, bold: bool = False) -> str:
+        return lettering.shortened(text, round(size * self.scale), bold, math.ceil(room * self.scale))
 
     def wrap(self, text: str, room: float, size: float = 13) -> Sequence[str]:
         return lettering.wrapped(text, round(size * self.scale), False, int(room * self.scale))

@@ -17,7 +17,8 @@ ICONS: dict[str, list[list[Point]]] = {
     "slower": [[(12, 43), (88, 43), (88, 57), (12, 57)]],
     "faster": [[(12, 43), (88, 43), (88, 57), (12, 57)], [(43, 12), (57, 12), (57, 88), (43, 88)]],
 }
-SWITCHES = ("beliefs", "truth", "compare", "sliders", "help")
+SWITCHES = {"beliefs": 1, "truth": 0, "compare": 2, "sliders": 1, "help": 0}
+"""The header's buttons, each with the number of agents that it needs."""
 
 
 def pressing(controls: Controls, name: str) -> Click:
@@ -26,8 +27,8 @@ def pressing(controls: Controls, name: str) -> Click:
 
 def draw_header(canvas: Canvas, box: Box, controls: Controls, buttons: bool) -> None:
     simulation = controls.player.session.simulation
-    for name in reversed(SWITCHES if buttons else ()):
-        if name != "compare" or len(controls.agents) > 1:
+    for name in reversed(SWITCHES if buttons else {}):
+        if len(controls.agents) >= SWITCHES[name]:
             cell, box = box.cut_right(canvas.measure(name.title(), 12) + 24, 6)
             on = getattr(controls.view, name)
             chip(canvas, cell.inset(0, 9), name.title(), on, pressing(controls, name), TIPS[name])

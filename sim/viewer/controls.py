@@ -41,11 +41,12 @@ COMMANDS = (
     Command("bayes", "p", "P", "Prior, likelihood and posterior"),
     Command("graph", "g", "G", "The believed causal graph alone"),
     Command("sliders", "k", "K", "Sliders for the agent's parameters"),
+    Command("timeline", "l", "L", "A taller timeline"),
     Command("parts", "w", "W", "Hide waves, trails and labels"),
     Command("fullscreen", "f f11", "F", "Full screen"),
     Command("help", "h / ? f1", "H", "This help"),
 )
-TOGGLES = ("beliefs", "truth", "compare", "bayes", "graph", "sliders", "help")
+TOGGLES = ("beliefs", "truth", "compare", "bayes", "graph", "sliders", "timeline", "help")
 BY_KEY = {key: command.name for command in COMMANDS for key in command.keys.split()}
 TIPS = {command.name: f"{command.help} ({command.label})" for command in COMMANDS}
 

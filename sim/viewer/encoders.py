@@ -24,7 +24,7 @@ def write_gif(path: Path, frames: Frames, fps: int) -> None:
             pixels = np.frombuffer(pygame.image.tobytes(surface, "RGBX"), np.uint32)
             pixels = pixels.reshape(surface.get_size()[::-1])
             changed = np.ones(pixels.shape, bool) if before is None else pixels != before
-            (top, bottom), (left, right) = (_extent(changed.any(axis)) for axis in (1, 0))
+            (top, bottom), (left, right) = _extent(changed), _extent(changed.T)
             patch = np.ascontiguousarray(pixels[top:bottom, left:right])
             size = right - left, bottom - top
             image = Image.frombytes("RGB", size, patch.tobytes(), "raw", "RGBX")
@@ -40,7 +40,7 @@ def write_gif(path: Path, frames: Frames, fps: int) -> None:
 
 def require_video() -> None:
     try:
-        import imageio_ffmpeg  # type: ignore[import-untyped]  # noqa: F401
+        import imageio_ffmpeg  # noqa: F401
     except ImportError:
         raise missing_extra("video", "recording an MP4") from None
 
@@ -68,7 +68,8 @@ def write_mp4(path: Path, frames: Frames, fps: int) -> None:
 
 
 def _extent(changed: np.ndarray) -> tuple[int, int]:
-    where = np.flatnonzero(changed)
+    """The rows that have changed, or one row if none has."""
+    where = np.flatnonzero(changed.any(axis=1))
     return (int(where[0]), int(where[-1]) + 1) if len(where) else (0, 1)
 
 

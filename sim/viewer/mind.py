@@ -8,11 +8,10 @@ from whyworlds.core.beliefs import Belief
 from whyworlds.viewer.canvas import Canvas
 from whyworlds.viewer.geometry import Box
 from whyworlds.viewer.lettering import figure
-from whyworlds.viewer.palette import MUTED
 from whyworlds.viewer.panels import panel_for
 from whyworlds.viewer.panels.panel import Link, Panel, Reading
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import SMALL, placeholder
+from whyworlds.viewer.widgets import footnote, placeholder
 
 GAP = 10
 
@@ -56,9 +55,8 @@ class Mind:
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
         """Panels that know their height go on top, and the others share the rest."""
         if self.reading and self.reading.scores:
-            line, box = box.cut_bottom(14, 6)
-            scores = (f"{name.replace('_', ' ')} {figure(x)}" for name, x in self.reading.scores.items())
-            canvas.paragraph("  ·  ".join(scores), line._replace(h=15), SMALL, MUTED)
+            scores = [f"{name.replace('_', ' ')} {figure(x)}" for name, x in self.reading.scores.items()]
+            box = footnote(canvas, box, scores)
         panels = sorted(
             (each for each in self.panels if each.height != 0), key=lambda each: each.height is None
         )

@@ -1,8 +1,9 @@
 """One frame of the window. Each card is redrawn only when what it shows has changed."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 import pygame
 
@@ -17,19 +18,27 @@ from whyworlds.viewer.mind import Mind
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, TRUTH, WHITE, tint
 from whyworlds.viewer.panels.truth import draw_truth
 from whyworlds.viewer.sliders import draw_sliders
-from whyworlds.viewer.timeline import Timeline, draw_legend
+from whyworlds.viewer.timeline import Timeline
 from whyworlds.viewer.widgets import chip, heading, placeholder
 
 CAPTION = 15
-VISIBLE = 14
-"""The seconds, at the normal speed, that the timeline spans."""
+VISIBLE = 12
+"""The seconds, at the normal speed, that the timeline spans, unless the whole run nearly fits."""
+TURNS = 24
+LEAST = 230, 200
+"""A card that has less room than this draws everything smaller."""
 
 
 @dataclass
 class Card:
-    surface: pygame.Surface
+    canvas: Canvas
+    origin: Point = (0, 0)
+    """In the window's pixels."""
     stamp: Hashable = None
-    spots: list[Spot] = field(default_factory=list)
+
+    def local(self, pixel: Point) -> Point:
+        scale = self.canvas.scale
+        return (pixel[0] - self.origin[0]) / scale, (pixel[1] - self.origin[1]) / scale
 
 
 class Screen:
@@ -41,8 +50,8 @@ class Screen:
             buttons,
         )
         self.scale = 1.0
-        self.spots: list[tuple[Point, list[Spot]]] = []
-        """What answers the mouse, each group with its origin, the topmost last."""
+        self.layers: list[Card] = []
+        """What is on the screen, the topmost last."""
         self.changes = 0
         """Add one after any input, since a card may depend on any part of the view."""
         self._cards: dict[str, Card] = {}
@@ -51,14 +60,14 @@ class Screen:
         self.controls.follow_captions()
         self.scale = scale_for(surface.get_size())
         canvas, view, session = Canvas(surface, self.scale), self.view, self.player.session
-        self.spots = [((0, 0), canvas.spots)]
+        self.layers = [Card(canvas)]
         surface.fill(PAPER)
         shown = self.controls.shown
         minds = [session.minds[name] for name in shown]
-        worlds = list({session.scene(name): name for name in reversed(shown)}.values())[::-1]
-        layout = lay_out(
-            canvas.box, len(worlds) or 1, len(minds), view.truth, view.sliders, self._caption(canvas)
-        )
+        worlds: list[str | None] = list({session.scene(name): name for name in reversed(shown)}.values())[
+            ::-1
+        ]
+        layout = lay_out(canvas.box, len(worlds) or 1, len(minds), view, self._caption(canvas))
         thoughts = id(session), *(mind.readings for mind in minds)
         moment = *thoughts, self.player.tick
         for index, (name, box) in enumerate(zip(worlds or [None], layout.worlds, strict=True)):
@@ -86,17 +95,14 @@ class Screen:
         moment = Moment(player.time, player.pace, view.truth, view.hide, beliefs, self.buttons)
         player.session.scene(agent).drawing.draw(canvas, moment)
 
-    def spot(self, pixel: Point, wanted: Callable[[Spot], object]) -> tuple[Spot, Point] | None:
-        """The topmost such spot under a pixel, with the origin of its card."""
-        for origin, spots in reversed(self.spots):
-            point = self.local(pixel, origin)
-            for spot in reversed(spots):
+    def spot(self, pixel: Point, wanted: Callable[[Spot], object]) -> tuple[Spot, Card] | None:
+        """The topmost such spot under a pixel."""
+        for card in reversed(self.layers):
+            point = card.local(pixel)
+            for spot in reversed(card.canvas.spots):
                 if wanted(spot) and spot.box.holds(point):
-                    return spot, origin
+                    return spot, card
         return None
-
-    def local(self, pixel: Point, origin: Point) -> Point:
-        return (pixel[0] - origin[0]) / self.scale, (pixel[1] - origin[1]) / self.scale
 
     def _card(
         self,
@@ -111,16 +117,23 @@ class Screen:
         canvas.rect(box, WHITE, 10, RULE)
         inner = canvas.pixels(box.inset(4))
         card = self._cards.get(name)
-        if card is None or card.surface.get_size() != inner.size:
-            card = self._cards[name] = Card(pygame.Surface(inner.size, 0, canvas.surface))
-            card.surface.fill(WHITE)
-        stamp = stamp, self.changes, self.scale, self.view.beliefs, self.view.truth
-        if card.stamp != stamp and (self.controls.worker.still or not live):
-            card.surface.fill(WHITE)
-            paint(part := Canvas(card.surface, self.scale))
-            card.stamp, card.spots = stamp, part.spots
-        canvas.surface.blit(card.surface, inner)
-        self.spots.append((inner.topleft, card.spots))
+        stamp = stamp, self.changes, inner.size, self.view.beliefs, self.view.truth
+        ready = self.controls.worker.still or not live
+        if card is None or (card.stamp != stamp and ready):
+            reusable = card and card.canvas.surface.get_size() == inner.size
+            surface = (
+                card.canvas.surface if card and reusable else pygame.Surface(inner.size, 0, canvas.surface)
+            )
+            surface.fill(WHITE)
+            strip = name in ("timeline", "sliders")
+            scale = min(self.scale, inner.w / LEAST[0], inf if strip else inner.h / LEAST[1])
+            card = self._cards[name] = Card(Canvas(surface, max(scale, 0.7 * self.scale)))
+            if ready:
+                paint(card.canvas)
+                card.stamp = stamp
+        card.origin = inner.topleft
+        canvas.surface.blit(card.canvas.surface, inner, ((0, 0), inner.size))
+        self.layers.append(card)
 
     def _world(self, agent: str | None, named: bool, canvas: Canvas) -> None:
         hint = self.player.session.scene(agent).drawing.hint if self.buttons and not named else ""
@@ -178,16 +191,15 @@ class Screen:
     def _timeline(self, canvas: Canvas) -> None:
         player, view, agent = self.player, self.view, self.controls.agent
         box = canvas.box.inset(11, 3)
-        draw_legend(canvas, (box.right, box.y + 8), view.truth)
         first, now = player.clock.time(player.start), player.clock.time(min(player.tick, player.extent))
         whole = player.clock.time(player.extent) - first
-        span = (
-            whole * 1.02 if whole <= 4 * VISIBLE * player.pace and player.end else VISIBLE * player.pace
-        ) / view.zoom
+        stage = player.session.scene(agent).stage
+        span = min(VISIBLE * player.pace, TURNS * stage.world.period if stage.actor else inf)
+        span = (whole * 1.02 if player.end and whole <= 4 * span else span) / view.zoom
         start = max(first, now - span * 0.985)
         mind = player.session.minds[agent] if agent and view.beliefs else None
         timeline = Timeline(canvas, player.session.scene(agent).tape, start, start + span, now)
-        timeline.draw(heading(canvas, box, "Timeline"), view, mind)
+        timeline.draw(box, view, mind)
         canvas.spots.insert(0, Spot(canvas.box, wheel=self._zoom))
 
     def _zoom(self, turn: float) -> None:
@@ -209,8 +221,8 @@ class Screen:
         if self.view.help:
             canvas.surface.fill((170, 170, 170), special_flags=pygame.BLEND_RGB_MULT)
             chrome.draw_help(canvas, self.controls)
-            self.spots = [((0, 0), canvas.spots)]
+            self.layers = [Card(canvas)]
         elif pointer and (found := self.spot(pointer, lambda spot: spot.tip)):
-            chrome.draw_bubble(canvas, found[0].tip, self.local(pointer, (0, 0)))
+            chrome.draw_bubble(canvas, found[0].tip, Card(canvas).local(pointer))
         if self.view.notice:
             chrome.draw_bubble(canvas, self.view.notice, (canvas.box.w / 2, 36), 13)

@@ -45,7 +45,7 @@ def sliders(agent: Agent) -> list[Slider]:
     theory = getattr(agent, "theory", None)
     models = [theory.params, agent.params] if isinstance(theory, Theory) else [agent.params]
     given = agent.params.model_extra or {}
-    found = []
+    found: list[Slider] = []
     for model in models:
         schemas = model.model_json_schema()["properties"]
         for name, value in model.model_dump(by_alias=True).items():

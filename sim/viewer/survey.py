@@ -12,7 +12,7 @@ SCOUTED = 2000
 """How many ticks of a spare world are run, at most."""
 EASY, BRISK = 3, 30
 """Events in a second: the usual rate, and the most to which a long run is hurried."""
-SHORTEST, LONGEST = 8, 120
+SHORTEST, LONGEST = 8, 240
 """The seconds that a run should last."""
 
 

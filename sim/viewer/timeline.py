@@ -1,7 +1,8 @@
 """Events and states against time, as in Ho's temporal diagrams, with arrows for believed causes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from whyworlds.core.conditions import holds
 from whyworlds.core.events import Event, is_hidden
@@ -13,7 +14,7 @@ from whyworlds.viewer.palette import BELIEF, FAINT, FORCED, HIDDEN, INK, MUTED, 
 from whyworlds.viewer.panels.panel import Link
 from whyworlds.viewer.tape import Lane, Tape
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import placeholder
+from whyworlds.viewer.widgets import SMALL, heading, placeholder
 
 ROW = 15
 GRAIN = 5
@@ -35,10 +36,14 @@ class Timeline:
     def draw(self, box: Box, view: View, mind: Mind | None) -> None:
         links = mind.links if mind else {}
         since = self.tape.trials[-1] if mind and not mind.lasting and self.tape.trials else -math.inf
-        canvas, lanes = self.canvas, self._lanes(view.truth)
+        title, box = box, heading(self.canvas, box, "Timeline")
+        _draw_legend(self.canvas, (title.right, title.y + 8), view.truth)
+        canvas, lanes = self.canvas, self._lanes(view.truth, links, int((box.h - 15) // ROW))
         axis, box = box.cut_bottom(13, 2)
         guessed = any(is_hidden(link.cause) for group in links.values() for link in group)
         shown = view.scroll("timeline", canvas, box, len(lanes), int(box.h // ROW) - guessed)
+        if len(shown) < len(lanes):
+            canvas.text(f"{len(shown)} of {len(lanes):,} rows", (title.x + 64, title.y + 8), SMALL, MUTED)
         several = len({lane.stream for lane in lanes}) > 1
         names = [f"{lanes[i].stream}: " * several + lanes[i].name for i in shown]
         widest = max((canvas.measure(name, 11) for name in names), default=0)
@@ -64,8 +69,8 @@ class Timeline:
         for event, place in self.marks:
             self._draw_mark(event, place)
 
-    def _lanes(self, hidden: bool) -> list[Lane]:
-        """The states, and the events that are in sight."""
+    def _lanes(self, hidden: bool, links: Mapping[str, Sequence[Link]], room: int) -> list[Lane]:
+        """The states, and the events in sight. If not all fit, those that beliefs speak of come first."""
         lanes = [
             lane
             for lane in self.tape.lanes.values()
@@ -74,7 +79,16 @@ class Timeline:
         ]
         crowded = len(lanes) > 40
         lanes = [lane for lane in lanes if lane.events[-1].time >= self.start] if crowded else lanes
-        return sorted(lanes, key=lambda lane: (natural(lane.stream), natural(lane.name)))
+        lanes.sort(key=lambda lane: (natural(lane.stream), natural(lane.name)))
+        if len(lanes) > max(room, 0):
+            labels = {
+                name for group in islice(links.values(), 2 * room) for link in group for name in link[:2]
+            }
+            linked = {self.tape.lane(lanes[0].stream, label) for label in labels}
+            lanes.sort(
+                key=lambda lane: (lane not in linked, (last := lane.events[-1]).given, last.value is not None)
+            )
+        return lanes
 
     def _x(self, time: float) -> float:
         share = (time - self.start) / (self.end - self.start)
@@ -160,7 +174,7 @@ class Timeline:
         return not cause.given and holds(link.when, {**states, **(cause.args or {})})
 
 
-def draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
+def _draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
     x, y = right
     for word in ["believed cause", *["hidden"] * hidden, "forced", "event"]:
         x -= canvas.text(word, (x, y), 10, MUTED, RIGHT) + 9

@@ -19,6 +19,8 @@ class View:
     graph: bool = False
     """The believed causal graph, in place of the list of beliefs."""
     sliders: bool = False
+    timeline: bool = False
+    """More room for it."""
     help: bool = False
     hide: set[str] = field(default_factory=set)
     zoom: float = 1

@@ -26,7 +26,7 @@ from whyworlds.viewer.session import Take
 from whyworlds.viewer.view import View
 from whyworlds.viewer.window import Viewer, opened, show
 
-SHOWABLE = ("truth", "compare", "bayes", "graph", "sliders")
+SHOWABLE = ("truth", "compare", "bayes", "graph", "sliders", "timeline")
 SIZES = range(160, 7681)
 MOST_FPS = 240
 

@@ -1,6 +1,8 @@
 """The small parts that panels are made of."""
 
-from whyworlds.viewer.canvas import CENTRE, Canvas, Click
+from collections.abc import Sequence
+
+from whyworlds.viewer.canvas import CENTRE, LEFT, Canvas, Click
 from whyworlds.viewer.geometry import Box, Point
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, WHITE, Colour, tint
 
@@ -13,6 +15,24 @@ def heading(canvas: Canvas, box: Box, text: str, aside: str = "") -> Box:
     used = canvas.text(text, line.at(0, 0.5), SMALL, MUTED, bold=True, room=line.w)
     if aside and line.w - used > 50:
         canvas.text(aside, line.at(1, 0.5), SMALL, MUTED, 1, room=line.w - used - 12)
+    return rest
+
+
+def summary(canvas: Canvas, line: Box, items: Sequence[str], align: float = LEFT) -> None:
+    """As many items as fit on one line, and all of them in a tip."""
+    whole = text = " · ".join(items)
+    for count in range(len(items) - 1, 0, -1):
+        if canvas.measure(text, SMALL) > line.w:
+            text = " · ".join([*items[:count], "…"])
+    canvas.text(text, line.at(align, 0.5), SMALL, MUTED, align, room=line.w)
+    if text != whole:
+        canvas.button(line, None, whole)
+
+
+def footnote(canvas: Canvas, box: Box, items: Sequence[str]) -> Box:
+    """Returns the room above it."""
+    line, rest = box.cut_bottom(14, 5)
+    summary(canvas, line, items)
     return rest
 
 

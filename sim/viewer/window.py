@@ -17,7 +17,7 @@ from whyworlds.viewer.canvas import Spot
 from whyworlds.viewer.controls import BY_KEY, Controls
 from whyworlds.viewer.geometry import Point
 from whyworlds.viewer.layout import SMALLEST
-from whyworlds.viewer.screen import Screen
+from whyworlds.viewer.screen import Card, Screen
 
 FRAME_RATE = 60
 NOTICE, DWELL = 3.5, 0.45
@@ -39,26 +39,36 @@ class Page(Protocol):
 
 @contextmanager
 def opened(size: tuple[int, int]) -> Iterator[pygame.Window]:
-    interval = sys.getswitchinterval()
     try:
-        try:
-            pygame.display.init()
-            if pygame.display.get_driver() in UNSEEN_DRIVERS:  # SDL falls back on these without a word
-                raise pygame.error
-            desktop = pygame.display.get_desktop_sizes()[0]
-            w, h = (max(least, min(*pair)) for least, *pair in zip(SMALLEST, size, desktop, strict=True))
-            window = pygame.Window("whyworlds", (w, h), resizable=True)
-        except pygame.error:
-            mend = "Add --headless to run without one, and --record FILE.gif to get a film."
-            raise InputError("there is no display to open a window on", mend) from None
-        window.minimum_size = SMALLEST
-        pygame.key.set_repeat(350, 70)
-        sys.setswitchinterval(0.0005)  # or a thinking agent holds up each of a frame's calls for 5 ms
-        yield window
+        pygame.display.init()
+        if pygame.display.get_driver() in UNSEEN_DRIVERS:  # SDL falls back on these without a word
+            raise pygame.error
+        desktop = pygame.display.get_desktop_sizes()[0]
+        w, h = (max(least, min(*pair)) for least, *pair in zip(SMALLEST, size, desktop, strict=True))
+        window = pygame.Window("whyworlds", (w, h), resizable=True)
+    except pygame.error:
+        pygame.display.quit()
+        mend = "Add --headless to run without one, and --record FILE.gif to get a film."
+        raise InputError("there is no display to open a window on", mend) from None
+    window.minimum_size = SMALLEST
+    pygame.key.set_repeat(350, 70)
+    try:
+        with sharing():
+            yield window
+    finally:
         window.destroy()
+        pygame.display.quit()
+
+
+@contextmanager
+def sharing() -> Iterator[None]:
+    """Make threads take short turns. A thinking agent would hold up a frame for 5 ms at a time."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)
+    try:
+        yield
     finally:
         sys.setswitchinterval(interval)
-        pygame.display.quit()
 
 
 def show(window: pygame.Window, page: Page) -> bool:
@@ -93,7 +103,7 @@ class Viewer:
         self.closed = False
         self._pointer: Point = -1, -1
         self._moved = self._noticed = 0.0
-        self._dragged: tuple[Spot, Point] | None = None
+        self._dragged: tuple[Spot, Card] | None = None
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
@@ -133,12 +143,12 @@ class Viewer:
             self.view.notice = ""
             self.screen.draw(surface)
             self.view.notice, self._noticed = self._save(surface), 0
-        self.closed = "close" in asked
+        self.closed |= "close" in asked
         # The job runs while the loop sleeps, and is mostly done by the next frame.
         self.controls.worker.drive(seconds)
 
-    def _click(self, spot: Spot, origin: Point) -> None:
-        action = spot.click(self.screen.local(self._pointer, origin)) if callable(spot.click) else spot.click
+    def _click(self, spot: Spot, card: Card) -> None:
+        action = spot.click(card.local(self._pointer)) if callable(spot.click) else spot.click
         if isinstance(action, Action):
             self.controls.intervene(action)
         self.screen.changes += 1

@@ -24,7 +24,13 @@ class Worker:
         self._stale = True
 
     @property
+    def obeyed(self) -> bool:
+        """Whether every order has been carried out."""
+        return self.still and not self._orders
+
+    @property
     def idle(self) -> bool:
+        """Whether the beliefs have caught up too."""
         return not (self._job or self._orders or self._stale)
 
     @property

@@ -35,10 +35,10 @@ class CrawlerDrawing(Drawing[Crawler], kind="crawler"):
         if moment.buttons:
             buttons, box = box.cut_bottom(24, 6)
             self._draw_buttons(canvas, buttons)
-        floor, air = box.cut_bottom(max(30, box.h * 0.2))
+        floor, air = box.cut_bottom(min(max(30, box.h * 0.2), box.h / 2))
         reach = body.upper_arm + body.forearm
         corners = [(-0.15 * body.length, 0), (body.length + reach, body.height + body.upper_arm * 1.15)]
-        unit = Map(corners, air.inset(8, 6)).unit
+        unit = Map(corners, air.inset(8, air.h * 0.04)).unit
         rear = air.centre[0] - unit * (body.length + reach * 0.75) / 2
         self._draw_floor(canvas, floor, rear - x * unit, unit)
         tilt = body.tilt(pose)

@@ -46,7 +46,7 @@ class DevicesDrawing(Drawing[Devices], kind="devices"):
                     canvas.text(name, centre, large, INK, CENTRE, bold=True)
                 else:
                     y = centre[1] + math.copysign(radius * 1.28 + 8, centre[1] - place((0, 0))[1] + 1)
-                    room = min(radius * 3.6, 2 * centre[0], 2 * (canvas.box.w - centre[0]))
+                    room = min(radius * 3.6, 2 * centre[0] - 16, 2 * (canvas.box.w - centre[0]) - 16)
                     canvas.text(name, (centre[0], y), 12, INK, CENTRE, room=room)
             canvas.button(Box.around(centre, 2 * radius, 2 * radius), Action(name), name)
 
@@ -59,5 +59,5 @@ class DevicesDrawing(Drawing[Devices], kind="devices"):
             wires[cause, effect] = towards(start, end, radius + 3), towards(end, start, radius + 3)
             canvas.arrow(wires[cause, effect], TRUTH, 2)
         for cause, effect, sent, arrives in islice(self.world.signals.values(), MOST_SIGNALS):
-            share = min(1, (moment.time - sent) / (arrives - sent))
-            canvas.disc(between(*wires[cause, effect], share), 5, YELLOW, INK)
+            if (share := (moment.time - sent) / (arrives - sent)) < 1:
+                canvas.disc(between(*wires[cause, effect], share), 5, YELLOW, INK)

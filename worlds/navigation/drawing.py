@@ -53,7 +53,7 @@ class NavigationDrawing(Drawing[Navigation], kind="navigation"):
     def draw(self, canvas: Canvas, moment: Moment) -> None:
         world, size, box = self.world, self.world.params.size, canvas.box.inset(8)
         labels = "labels" not in moment.hide
-        if labels and box.w - box.h > 110:
+        if labels and 150 < box.h < box.w - 110:
             self._draw_key(canvas, box.cut_right(104)[0])
             box = box.cut_right(104, 6)[1]
         place = Map([(0, 0), (size, size)], box, 0.5)

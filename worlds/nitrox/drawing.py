@@ -69,11 +69,11 @@ class NitroXDrawing(Drawing[NitroX], kind="nitrox"):
             canvas.sprite(_scorch if blast else _can, spot, blast.tapped if blast else size > 24)
             if blast and (age := moment.since(blast.time)) < BURST:
                 bursts.append((centre, age / BURST, blast.tapped))
-            if labels and step > 34:
-                canvas.text(name, (centre[0], spot.bottom + 11), 12, INK, CENTRE, room=step - 4)
+            elif labels and step > 34:
+                canvas.text(name, (centre[0], spot.bottom + 10), 12, INK, CENTRE, room=step - 4)
             canvas.button(spot, None if blast else Action(name), name)
         for centre, share, tapped in bursts:
-            reach = round(max(size, 7) * (1.35 + 0.75 * ease(share * 2)) * (1 - share**4))
+            reach = round(max(size, 7) * (1.3 + 0.55 * ease(share * 2)) * (1 - share**4))
             canvas.sprite(_burst, Box.around(centre, reach, reach))
             if tapped:
                 canvas.arrow([polar(centre, size * away, 1.1) for away in (1.75, 1.05)], FORCED, 3)

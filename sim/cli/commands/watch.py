@@ -21,7 +21,7 @@ def command(
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent to show first.")] = None,
     show: Annotated[
         list[str] | None,
-        typer.Option(metavar="WHAT", help="Start with truth, compare, bayes, graph or sliders."),
+        typer.Option(metavar="WHAT", help="Start with truth, compare, bayes, graph, sliders or timeline."),
     ] = None,
     hide: Annotated[
         list[str] | None, typer.Option(metavar="WHAT", help="Start without beliefs, or a part such as waves.")

@@ -23,18 +23,18 @@ class ExplanationsPanel(Panel[Explanations]):
 
     @property
     def height(self) -> float:
-        return (20 + ROW * len(self.belief.probabilities)) * bool(self.belief.probabilities)
+        return (20 + ROW * len(self.belief.answer)) * bool(self.belief.answer)
 
     def note(self, belief: Explanations, reading: Reading) -> None:
         super().note(belief, reading)
-        self.history.add(reading.time, belief.probabilities)
+        self.history.add(reading.time, belief.answer)
 
     def links(self) -> Iterator[Link]:
         for effect, causes in self.belief.causes.items():
             yield from (Link(cause, effect) for cause, p in causes.items() if p > LIKELY)
 
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
-        probabilities = self.belief.probabilities
+        probabilities = self.belief.answer
         colours = {name: series(index) for index, name in enumerate(probabilities)}
         bars, chart = box.cut_left(max(165, box.w * 0.45), 12)
         self.history.draw(canvas, heading(canvas, chart, "History"), colours, span)

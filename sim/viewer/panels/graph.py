@@ -14,8 +14,10 @@ from whyworlds.viewer.lettering import natural
 from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, WHITE, Colour, mix, tint
 from whyworlds.viewer.widgets import heading, placeholder
 
-NODE, ROW, COLUMN = 20, 26, 84
-"""The height of a node, and the least room for one with its arrows."""
+NODE = 20
+"""The height of a node."""
+ACROSS, DOWN, APART = 28, 26, 6
+"""The least room for an arrow that runs across or down, and between the nodes of a layer."""
 MOST_LINKS = 40
 
 
@@ -33,16 +35,25 @@ def draw_graph(
     """`arrows` has the strongest first."""
     links = {(arrow.cause, arrow.effect): arrow for arrow in reversed(arrows)}
     edges = tuple(dict.fromkeys((arrow.cause, arrow.effect) for arrow in arrows))
-    shown, layers = _fit(edges[:MOST_LINKS], max(2, int(box.w // COLUMN)), max(1, int((box.h - 20) // ROW)))
-    box = heading(canvas, box, title, f"{len(shown)} of {len(edges):,} links" * (len(shown) < len(edges)))
+    edges, total, height = edges[:MOST_LINKS], len(edges), box.h - 20
+    width = min(64, max((canvas.measure(name, 11) for edge in edges for name in edge), default=0) + 18)
+    across = _fit(
+        edges, max(2, int((box.w + ACROSS) // (width + ACROSS))), max(1, int(height // (NODE + APART)))
+    )
+    down = _fit(edges, int((height + DOWN) // (NODE + DOWN)), int((box.w + APART) // (width + APART)))
+    downwards = len(down[0]) > len(across[0])
+    shown, layers = down if downwards else across
+    if left_out := [f"{cause} → {effect}" for cause, effect in edges if (cause, effect) not in shown]:
+        canvas.button(box._replace(h=16), None, f"Not drawn: {', '.join(left_out)}")
+    box = heading(canvas, box, title, f"{len(shown)} of {total:,} links" * (len(shown) < total))
     if not shown:
         placeholder(canvas, box, "No links.")
         return
-    nodes = _place(canvas, box, layers)
+    nodes = (_place_down if downwards else _place_across)(canvas, box, layers)
     labels = []
     for cause, effect in shown:
         arrow = links[cause, effect]
-        path = _route(nodes, cause, effect, (effect, cause) in shown, box)
+        path = _route(nodes, cause, effect, (effect, cause) in shown, box, downwards)
         shade = mix(tint(colour, 0.3), colour, arrow.strength)
         canvas.arrow(path, shade, 2 if arrow.strength > 0.5 else 1, blunt=arrow.prevents)
         labels.append((arrow.label, path))
@@ -56,12 +67,12 @@ def draw_graph(
 
 
 @lru_cache(maxsize=16)
-def _fit(edges: tuple[Edge, ...], columns: int, rows: int) -> tuple[list[Edge], list[list[str]]]:
+def _fit(edges: tuple[Edge, ...], depth: int, breadth: int) -> tuple[list[Edge], list[list[str]]]:
     shown: list[Edge] = []
     layers: list[list[str]] = []
     for edge in edges:
         tried = _layers([*shown, edge])
-        if len(tried) <= columns and max(map(len, tried)) <= rows:
+        if len(tried) <= depth and max(map(len, tried)) <= breadth:
             shown, layers = [*shown, edge], tried
     for index in [
         *range(1, len(layers)),
@@ -96,8 +107,19 @@ def _layers(edges: Sequence[Edge]) -> list[list[str]]:
     return [[name for name in names if depths[name] == layer] for layer in range(deepest + 1)]
 
 
-def _place(canvas: Canvas, box: Box, layers: Sequence[Sequence[str]]) -> dict[str, Box]:
-    most = (box.w - 38 * (len(layers) - 1)) / len(layers)
+def _place_down(canvas: Canvas, box: Box, layers: Sequence[Sequence[str]]) -> dict[str, Box]:
+    step = min(80, (box.h - NODE) / max(1, len(layers) - 1))
+    nodes = {}
+    for index, layer in enumerate(layers):
+        y = box.centre[1] + (index - (len(layers) - 1) / 2) * step
+        cells = Box(box.x, y - NODE / 2, box.w, NODE).grid(len(layer), gap=APART)
+        for name, cell in zip(layer, cells, strict=True):
+            nodes[name] = Box.around(cell.centre, min(cell.w, canvas.measure(name, 11) + 18), NODE)
+    return nodes
+
+
+def _place_across(canvas: Canvas, box: Box, layers: Sequence[Sequence[str]]) -> dict[str, Box]:
+    most = (box.w - ACROSS * (len(layers) - 1)) / len(layers)
     widths = [min(most, max(canvas.measure(name, 11) for name in layer) + 18) for layer in layers]
     gap = min(120, (box.w - sum(widths)) / max(1, len(layers) - 1))
     x, nodes = box.centre[0] - (sum(widths) + gap * (len(layers) - 1)) / 2, {}
@@ -109,25 +131,29 @@ def _place(canvas: Canvas, box: Box, layers: Sequence[Sequence[str]]) -> dict[st
     return nodes
 
 
-def _route(nodes: dict[str, Box], cause: str, effect: str, mutual: bool, box: Box) -> list[Point]:
+def _route(
+    nodes: dict[str, Box], cause: str, effect: str, mutual: bool, box: Box, downwards: bool
+) -> list[Point]:
     """The straightest way that keeps clear of other nodes."""
     source, target = nodes[cause], nodes[effect]
     if cause == effect:
         x, y = source.at(0.5, 0)
         return arc((x - 9, y), (x + 9, y - 1), 9)
     others = [node.inset(-3) for name, node in nodes.items() if name not in (cause, effect)]
-    side = float(target.x > source.x)
-    start = source.inset(-1).at(side, 0.5)
-    end = target.inset(-2).at(side if target.x == source.x else 1 - side, 0.5)
+    if downwards:
+        side = float(target.y > source.y)
+        start, end = source.inset(-1).at(0.5, side), target.inset(-2).at(0.5, 1 - side)
+    else:
+        side = float(target.x > source.x)
+        start, end = source.inset(-1).at(side, 0.5), target.inset(-2).at(1 - side, 0.5)
 
     def blocked(bend: float) -> int:
         inner = arc(start, end, bend or 0.01)[1:-1]
-        return sum(not box.holds(point) or any(node.holds(point) for node in others) for point in inner)
+        return sum(9 * (not box.holds(point)) + any(node.holds(point) for node in others) for point in inner)
 
-    bends = (9, 22, 36) if mutual else (0, 22, -22, 36, -36)
-    return arc(
-        start, end, next((bend for bend in bends if not blocked(bend)), None) or min(bends, key=blocked)
-    )
+    bends = (9, 16, 24, 36, 60, 100) if mutual else (0, 16, -16, 24, -24, 36, -36, 60, -60, 100, -100)
+    clear = next((bend for bend in bends if not blocked(bend)), None)
+    return arc(start, end, min(bends, key=blocked) if clear is None else clear)
 
 
 def _label(canvas: Canvas, text: str, path: Sequence[Point], taken: list[Box], box: Box) -> None:
@@ -138,7 +164,7 @@ def _label(canvas: Canvas, text: str, path: Sequence[Point], taken: list[Box], b
         if math.dist(path[0], path[-1]) < width + 26:
             at = at[0], at[1] - 10
         place = Box.around(at, width, 13)
-        if box.holds(at) and canvas.pixels(place).collidelist([canvas.pixels(each) for each in taken]) < 0:
+        if box.holds(at) and not any(map(place.touches, taken)):
             taken.append(place)
             canvas.rect(place, WHITE, 4)
             canvas.text(text, at, 10, INK, CENTRE)

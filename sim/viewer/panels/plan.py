@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from whyworlds.core.beliefs.plan import Plan, chunks
-from whyworlds.viewer.canvas import CENTRE, LEADING, Canvas
+from whyworlds.viewer.canvas import CENTRE, LEADING, RIGHT, Canvas
 from whyworlds.viewer.geometry import Box
+from whyworlds.viewer.lettering import figure
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, tint
 from whyworlds.viewer.panels.panel import Panel
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import SMALL, arrows, heading
+from whyworlds.viewer.widgets import SMALL, arrows, heading, summary
 
 ROW, LINE = 25, 12 * LEADING
 
@@ -16,17 +17,24 @@ ROW, LINE = 25, 12 * LEADING
 class PlanPanel(Panel[Plan]):
     @property
     def height(self) -> float:
-        return 20 + ROW * (1 + bool(self.belief.gait)) + LINE * min(4, 2 * len(self._notes))
+        return 20 + ROW * len(self._rows) + LINE * min(6, len(self._notes) * 1.5 + 0.5)
+
+    @property
+    def _rows(self) -> dict[str, Sequence[str]]:
+        rows = {"next": self.belief.actions, "gait": self.belief.gait}
+        return {label: actions for label, actions in rows.items() if actions}
 
     @property
     def _notes(self) -> list[str]:
         return ["The goal is unreachable."] * self.belief.unreachable + [*self.belief.notes]
 
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
-        plan = self.belief
-        tallies = ", ".join(f"{count:,.0f} {name.replace('_', ' ')}" for name, count in plan.tallies.items())
-        box = heading(canvas, box, "Plan", tallies)
-        for label, actions in [("next", plan.actions), *[("gait", plan.gait)] * bool(plan.gait)]:
+        tallies = [f"{name.replace('_', ' ')} {figure(count)}" for name, count in self.belief.tallies.items()]
+        summary(canvas, box.cut_left(44)[1]._replace(h=16), tallies, RIGHT)
+        box = heading(canvas, box, "Plan")
+        if not (self._rows or self._notes):
+            canvas.text("None yet.", (box.x, box.y + 4), 12, MUTED)
+        for label, actions in self._rows.items():
             row, box = box.cut_top(ROW)
             canvas.text(label, (row.x, row.y + 10), SMALL, MUTED)
             _draw_actions(canvas, row.cut_left(36)[1]._replace(h=20), actions)
@@ -38,8 +46,6 @@ class PlanPanel(Panel[Plan]):
 
 
 def _draw_actions(canvas: Canvas, row: Box, actions: Sequence[str]) -> None:
-    if not actions:
-        canvas.text("nothing planned", row.at(0, 0.5), 12, MUTED)
     words = [action if times == 1 else f"{action} ×{times}" for action, times in chunks(actions)]
     for index, word in enumerate(words):
         width = canvas.measure(word, SMALL) + 12

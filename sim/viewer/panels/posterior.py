@@ -16,7 +16,7 @@ from whyworlds.viewer.panels.history import History
 from whyworlds.viewer.panels.panel import LIKELY, Link, Panel, Reading
 from whyworlds.viewer.panels.sketch import MOST_NODES, sketch
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import SMALL, arrows, bar, heading, percent, placeholder, tag
+from whyworlds.viewer.widgets import arrows, bar, footnote, heading, percent, placeholder, tag
 
 ROW = 44
 CHART = 92
@@ -45,9 +45,8 @@ class PosteriorPanel(Panel[Posterior]):
             placeholder(canvas, box, f"No hypothesis explains the evidence: {belief.unexplained}")
             return
         if belief.parameters:
-            line, box = box.cut_bottom(15, 4)
-            estimates = (f"{name} {e.mean:.3g} ± {e.sd:.2g}" for name, e in belief.parameters.items())
-            canvas.paragraph("  ·  ".join(estimates), line, SMALL, MUTED)
+            estimates = [f"{name} {e.mean:.3g} ± {e.sd:.2g}" for name, e in belief.parameters.items()]
+            box = footnote(canvas, box, estimates)
         if view.graph or not belief.hypotheses:
             self._draw_marginals(canvas, box)
             return
@@ -70,7 +69,7 @@ class PosteriorPanel(Panel[Posterior]):
         shown = [listed[index] for index in view.scroll(self.key, canvas, body, len(listed), fitting)]
         self._recolour(shown)
         nodes = self._nodes(shown)
-        width = min(max(78, 24 * len(nodes)), body.w * 0.36)
+        width = min(max(78, 36 * len(nodes)), body.w * 0.38)
         true = shape(edges) if view.truth and (edges := self.reading.truth.edges) is not None else None
         logs = (each.log_likelihood for each in listed[:1000] if each.log_likelihood is not None)
         best = max(logs, default=0.0)

@@ -10,7 +10,7 @@ from whyworlds.core.rules import Rule, Term
 from whyworlds.viewer.canvas import Canvas
 from whyworlds.viewer.geometry import Box
 from whyworlds.viewer.lettering import figure
-from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, MUTED, PAPER, RED, TRUTH
+from whyworlds.viewer.palette import BELIEF, HIDDEN, MUTED, PAPER, RED, TRUTH
 from whyworlds.viewer.panels.graph import Arrow, draw_graph
 from whyworlds.viewer.panels.panel import Link, Panel, Reading
 from whyworlds.viewer.view import View
@@ -75,9 +75,10 @@ class RulesPanel(Panel[Rules]):
         canvas.rect(rule, PAPER)
         for change, line in zip(reversed(self.changes), box.grid(1, lines), strict=False):
             y = line.centre[1]
-            tag(canvas, change.verb, (line.x + 68, y), COLOURS.get(change.verb, HIDDEN))
-            used = canvas.text(f"at {figure(change.time)}", (line.right, y), SMALL, MUTED, 1)
-            canvas.text(_headline(change.rule), (line.x + 74, y), SMALL, room=line.w - used - 84)
+            x = line.x + canvas.measure(change.verb, 10, True) + 12
+            tag(canvas, change.verb, (x, y), COLOURS.get(change.verb, HIDDEN))
+            used = canvas.text(f"by {figure(change.time)}", (line.right, y), SMALL, MUTED, 1)
+            _draw_headline(canvas, change.rule, Box(x + 6, line.y, line.right - x - used - 16, line.h), SMALL)
 
 
 def draw_rules(
@@ -89,22 +90,22 @@ def draw_rules(
     verdicts: Sequence[str] | None = None,
 ) -> None:
     first = max(0, min(view.scrolls.get(key, 0), len(rules) - 1))
-    heights, left = [], box.h + 4
+    fitting, left = 0, box.h + 4
     for rule in [*rules[first : first + 40], *reversed(rules[max(0, first - 40) : first])]:
-        left -= (height := ROW + LINE * _lines(canvas, rule, box.w))
-        if left < 0 and heights:
+        left -= ROW + LINE * _lines(canvas, rule, box.w)
+        if left < 0:
             break
-        heights.append(height)
-    for index in view.scroll(key, canvas, box, len(rules), len(heights)):
+        fitting += 1
+    for index in view.scroll(key, canvas, box, len(rules), fitting):
         rule, y = rules[index], box.y + 8
         verdict = verdicts[index] if verdicts else "implied" * rule.implied
         used = tag(canvas, verdict, (box.right, y), COLOURS[verdict]) + 6 if verdict else 0
-        used = canvas.text(_headline(rule), (box.x, y), 12, INK, room=box.w - used)
-        if lines := _lines(canvas, rule, box.w):
+        used = _draw_headline(canvas, rule, Box(box.x, box.y, box.w - used, 16), 12)
+        if (lines := _lines(canvas, rule, box.w)) and box.h > 24:
             canvas.paragraph(
                 _details(rule), Box(box.x, y + 8, box.w, min(lines * LINE, box.h - 14)), SMALL, MUTED
             )
-        else:
+        elif not lines:
             canvas.text(_details(rule), (box.x + used + 10, y), SMALL, MUTED)
         box = box.cut_top(ROW + LINE * lines)[1]
 
@@ -125,7 +126,26 @@ def _lines(canvas: Canvas, rule: Rule, room: float) -> int:
 
 
 def _headline(rule: Rule) -> str:
-    return f"{' and '.join(rule.cause)} {'⊣' if rule.prevents else '→'} {rule.effect}"
+    return f"{_causes(rule)} {_sign(rule)} {rule.effect}"
+
+
+def _draw_headline(canvas: Canvas, rule: Rule, line: Box, size: float) -> float:
+    """Cause and effect are shortened apart, so that the arrow between them survives."""
+    whole = _headline(rule)
+    room = line.w - canvas.measure(" → ", size) - 4
+    effect = canvas.shorten(rule.effect, max(room / 2, room - canvas.measure(_causes(rule), size)), size)
+    causes = canvas.shorten(_causes(rule), room - canvas.measure(effect, size), size)
+    if (shown := f"{causes} {_sign(rule)} {effect}") != whole:
+        canvas.button(line, None, whole)
+    return canvas.text(shown, line.at(0, 0.5), size)
+
+
+def _causes(rule: Rule) -> str:
+    return " and ".join(rule.cause)
+
+
+def _sign(rule: Rule) -> str:
+    return "⊣" if rule.prevents else "→"
 
 
 def _details(rule: Rule) -> str:

@@ -23,20 +23,22 @@ def sketch(canvas: Canvas, box: Box, nodes: Sequence[str], edges: Sequence[Edge]
     base = box.bottom - radius
     places = {name: (box.x + (index + 0.5) * step, base) for index, name in enumerate(nodes)}
     hidden = _hidden_places(edges, places, box, min(radius, 6.5))
-    if not hidden and all(abs(places[a][0] - places[b][0]) < 1.5 * step for a, b in edges):
-        places = {name: (x, box.centre[1] + 3) for name, (x, _) in places.items()}
+    if not hidden:
+        places = {name: (x, box.centre[1]) for name, (x, _) in places.items()}
     everywhere = places | hidden
     for cause, effect in edges:
         start, end = everywhere[cause], everywhere[effect]
         bend = 0.0
-        if cause in places and (abs(end[0] - start[0]) > 1.5 * step or step - 2 * radius < 12):
-            bend = math.copysign(min(radius + 5 + abs(end[0] - start[0]) / 8, box.h / 2), end[0] - start[0])
+        if cause in places and (abs(end[0] - start[0]) > 1.5 * step or step - 2 * radius < 9):
+            across = end[0] - start[0]
+            bend = min(radius + 1 + abs(across) / 9, box.h / 2)  # arcs to the left go below, if there is room
+            bend = math.copysign(bend + 4 * (across < 0), across) if hidden else bend
         elif (effect, cause) in edges:
-            bend = 5
+            bend = 6
         curve = arc(start, end, bend)
         inner = [point for point in curve if min(math.dist(point, start), math.dist(point, end)) > radius + 1]
         tip = towards(end, inner[-1] if inner else start, radius + 1)
-        canvas.arrow([start, *inner, tip], INK, 1 if radius > 6 else 0.1)
+        canvas.arrow([start, *inner, tip], INK, 0.7 if radius > 6 else 0.1)
     for place in hidden.values():
         canvas.disc(place, min(radius, 6.5), WHITE, MUTED)
         if radius > 6:

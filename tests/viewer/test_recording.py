@@ -1,0 +1,113 @@
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+import whyworlds
+
+CANS = {
+    "until": 1,
+    "world": {"kind": "nitrox", "cans": ["=a", "b", "c"], "script": [{"at": 0.41, "explode": ["=a", "c"]}]},
+}
+CANS["world"]["cans"] = {name: [x, 0] for x, name in enumerate(CANS["world"]["cans"])}
+
+
+def film(path, scenario=CANS, **options):
+    whyworlds.watch(scenario, record=path, headless=True, stimulus=True, size="280x180", **options)
+    with Image.open(path) as image:
+        return [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
+
+
+def onsets(path):
+    with path.with_suffix(".onsets.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_simultaneous_events_start_in_the_frame_that_the_table_gives(tmp_path):
+    frames = film(tmp_path / "cans.gif", fps=25)
+    rows = onsets(tmp_path / "cans.gif")
+    assert [(row["event"], row["frame"]) for row in rows] == [("'=a", "11"), ("c", "11")]  # 0.41 x 25 = 10.25
+    assert all((frame == frames[0]).all() for frame in frames[:11])
+    changed = (frames[11] != frames[10]).any(axis=(0, 2))
+    assert [part.any() for part in np.array_split(changed, 7)[1::2]] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        {"kind": "stickball", "trials": [{"moved": ["A"]}]},
+        {"kind": "devices", "clicks": 0},
+        {"kind": "objects", "script": [{"at": 1, "event": "App(1, L1)"}]},
+        {"kind": "objects", "script": [{"at": 1, "event": "bell"}]},
+    ],
+)
+def test_an_event_shows_in_its_onset_frame_and_not_before(tmp_path, world):
+    clicks = [{"at": 1, "do": "A"}] * (world["kind"] == "devices")
+    scenario = {"until": 1.2, "world": world, "interventions": clicks}
+    frames = film(tmp_path / "x.gif", scenario, fps=5, hide="labels")
+    changes = [index for index in range(1, len(frames)) if (frames[index] != frames[index - 1]).any()]
+    assert changes[0] == int(onsets(tmp_path / "x.gif")[0]["frame"])
+
+
+def test_hidden_waves_leave_the_table_around_the_cans_untouched(tmp_path):
+    shown, hidden = (film(tmp_path / f"{len(hide)}.gif", fps=10, hide=hide) for hide in ([], ["waves"]))
+    assert any((frame[:45] != shown[0][:45]).any() for frame in shown)
+    assert all((frame[:45] == hidden[0][:45]).all() for frame in hidden)
+
+
+def test_an_mp4_has_the_frames_of_the_gif(tmp_path):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    frames = film(tmp_path / "x.gif", fps=10)
+    whyworlds.watch(CANS, record=tmp_path / "y.mp4", headless=True, stimulus=True, size="280x180", fps=10)
+    about, *decoded = ffmpeg.read_frames(str(tmp_path / "y.mp4"))
+    assert (about["fps"], about["size"], len(decoded)) == (10, (280, 180), len(frames))
+
+
+def test_a_film_of_the_whole_window_gives_the_report_of_run(tmp_path):
+    report = whyworlds.watch("stickball-common", 3, record=tmp_path / "x.gif", headless=True, fps=2)
+    assert report == whyworlds.run("stickball-common", 3)
+    with Image.open(tmp_path / "x.gif") as image:
+        assert (image.size, image.info["duration"]) == ((1024, 640), 500)
+        assert image.n_frames > 20
+
+
+def test_headless_prints_what_run_prints_and_saves_a_replay(cli, tmp_path):
+    options = "nitrox-chain", "--seed", 2, "--json"
+    watched = cli("watch", *options, "--headless", "--record", tmp_path / "x.png", "--out", tmp_path / "out")
+    assert watched == cli("run", *options)
+    assert json.loads((tmp_path / "out" / "report.json").read_text()) == json.loads(watched.out)
+    assert Image.open(tmp_path / "x.png").size == (1280, 760)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ([], "--headless"),
+        (["--record", "x.gif", "--out", "out"], "--headless"),
+        (["--headless", "--record", "x.avi"], ".gif"),
+        (["--headless", "--record", "mine.png"], "already exists"),
+        (["--headless", "--record", "x.gif", "--fps", 60], "MP4"),
+        (["--headless", "--record", "x.gif", "--size", "wide"], "WIDTHxHEIGHT"),
+        (["--headless", "--record", "x.gif", "--speed", "nan"], "speed"),
+        (["--headless", "--stimulus"], "--record"),
+        (["--headless", "--hide", "wave"], "'waves'"),
+        (["--headless", "--agent", "nobody"], "observer"),
+    ],
+)
+def test_a_mistake_gets_advice_and_leaves_no_files(cli, tmp_path, monkeypatch, options, words):
+    monkeypatch.chdir(tmp_path)
+    (mine := tmp_path / "mine.png").write_text("mine")
+    outcome = cli("watch", "nitrox-chain", *options)
+    assert outcome.code == 2
+    assert words in outcome.err
+    assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine")
+
+
+def test_run_never_imports_pygame():
+    code = "import sys, whyworlds.cli; whyworlds.run('nitrox-chain'); whyworlds.batch"
+    code += "; print('pygame' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
