@@ -10,6 +10,7 @@ import numpy as np
 from whyworlds.batches.design import cells
 from whyworlds.batches.experiment import Experiment
 from whyworlds.batches.summary import CONFIDENCE, Estimate
+from whyworlds.batches.ticks import mark_names, mark_numbers
 from whyworlds.core.errors import require_known
 from whyworlds.loading.sweep import Interval, Plot
 from whyworlds.runs.figures import MARKERS, PALETTE, literal, panels
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 MOST_SCORES = 9
 MOST_SERIES = 16
 """Beyond this, the conditions are shown as bare points."""
-MOST_TICKS = 12
+
+Panel = tuple[Plot, list[Estimate]]
 
 
 class Plots:
@@ -45,15 +47,18 @@ class Plots:
                 for key in plot.where:
                     require_known(key, [*experiment.columns, "agent"], "column", "where", key)
 
+    def asked(self, summary: Sequence[Estimate], curves: Sequence[Estimate]) -> list[Panel]:
+        """The sweep's own plots, less those that would be empty."""
+        return self._filled(self._sweep.plots, summary, curves)
+
     def figure(self, summary: Sequence[Estimate], curves: Sequence[Estimate]) -> "Figure | None":
         """None, if there is no score to show."""
-        chosen = [(plot, self._chosen(plot, summary, curves)) for plot in self._sweep.plots]
-        if not any(points for _, points in chosen):
+        chosen = self.asked(summary, curves)
+        if not chosen:
             plots = [Plot(score=[score], against="time") for score in varied(curves)[:MOST_SCORES]]
             if self._against != "agent" or not plots:
                 plots = [Plot(score=[score]) for score in varied(summary)[:MOST_SCORES]] + plots
-            chosen = [(plot, self._chosen(plot, summary, curves)) for plot in plots]
-        chosen = [(plot, points) for plot, points in chosen if points]
+            chosen = self._filled(plots, summary, curves)
         if not chosen:
             return None
         figure, all_axes = panels(len(chosen), columns=2 if len(chosen) == 4 else 3, size=(4.6, 3.6))
@@ -65,18 +70,28 @@ class Plots:
         figure.suptitle(fill(literal(scenario.outline.title or scenario.name), width), fontsize="medium")
         counts = [point.n for _, points in chosen for point in points]
         runs = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)}))
-        note = f"Means of {runs} runs, with {CONFIDENCE:.0%} confidence intervals"
-        figure.supxlabel("One run each" if runs == "1" else note, fontsize="small", color="0.35")
+        if runs != "1":
+            note = f"Means of {runs} runs, with {CONFIDENCE:.0%} confidence intervals"
+            figure.supxlabel(note, fontsize="small", color="0.35")
         return figure
 
-    def _chosen(self, plot: Plot, summary: Sequence[Estimate], curves: Sequence[Estimate]) -> list[Estimate]:
+    def _filled(
+        self, plots: list[Plot], summary: Sequence[Estimate], curves: Sequence[Estimate]
+    ) -> list[Panel]:
+        return [
+            (plot, points)
+            for plot in plots
+            if (points := self._chosen(plot, curves if plot.against == "time" else summary))
+        ]
+
+    def _chosen(self, plot: Plot, estimates: Sequence[Estimate]) -> list[Estimate]:
         wanted = {
             key: [*values, *cells([{key: value} for value in values], key)]
             for key, values in plot.where.items()
         }
         points = [
             point
-            for point in (curves if plot.against == "time" else summary)
+            for point in estimates
             if point.score in plot.score and all(point.where[key] in wanted[key] for key in wanted)
             if point.where[plot.against or self._against] is not None
         ]
@@ -138,25 +153,19 @@ class Plots:
             del factors[0]
 
     def _label_axes(self, axes: "Axes", plot: Plot, against: str, places: list[Any]) -> None:
-        if not _numeric(places):
-            step = -(-len(places) // (2 * MOST_TICKS))
-            names = [fill(self._name(shown(place)), 16) for place in places[::step]]
-            longest = max(len(line) for name in names for line in name.splitlines() or [""])
-            slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if longest * len(names) > 52 else {}
-            axes.set_xticks(range(0, len(places), step), names, fontsize="small", **slant)
-        else:
-            axis = (
-                self._sweep.curves
-                if against == "time"
-                else (self._sweep.grid | self._sweep.sample).get(against)
+        if _numeric(places):
+            ranges = {"time": self._sweep.curves, **self._sweep.grid, **self._sweep.sample}
+            mark_numbers(
+                axes, places, axis.log if isinstance(axis := ranges.get(against), Interval) else None
             )
-            if axis.log if isinstance(axis, Interval) else _looks_logarithmic(places):
-                axes.set_xscale("log")
-            if len(places) <= MOST_TICKS and not isinstance(axis, Interval):
-                axes.set_xticks(sorted(places), [shown(place) for place in sorted(places)])
-                axes.set_xticks([], minor=True)
+        else:
+            mark_names(axes, [self._name(shown(place)) for place in places])
         if plot.log:
             axes.set_yscale("log")
+        if plot.limits:
+            low, high = plot.limits
+            room = 0 if plot.log else 0.03 * (high - low)  # for a marker that stands on a limit
+            axes.set_ylim(low - room * (not axes.patches), high + room)
         if against not in ("condition", "agent") or against in self._sweep.labels:
             axes.set_xlabel(self._name(against))
         axes.set_ylabel(fill(literal(plot.label) or ", ".join(map(self._name, plot.score)), 36))
@@ -197,12 +206,3 @@ def _add_legend(figure: "Figure", drawn: list[dict[str, Any]]) -> None:
 
 def _numeric(values: Sequence[Any]) -> bool:
     return all(type(value) in (int, float) for value in values)
-
-
-def _looks_logarithmic(places: list[float]) -> bool:
-    """Whether the values are more evenly spaced as ratios than as differences, and far apart."""
-    values = np.sort(places)
-    if len(values) < 3 or values[0] <= 0 or values[-1] < 16 * values[0]:
-        return False
-    differences, ratios = np.diff(values), np.diff(np.log(values))
-    return bool(ratios.std() / ratios.mean() < differences.std() / differences.mean())

@@ -122,8 +122,12 @@ class Batch(Result):
         yield Section(design.scenario.outline.title or design.scenario.name, (), [[line]])
         scores = dict.fromkeys(point.score for point in self._summary)
         asked = dict.fromkeys(score for plot in design.sweep.plots for score in plot.score)
-        chosen = [score for score in asked if score in scores] or varied(self._summary)[:MOST_SCORES]
-        yield from map(self._means, chosen)
+        tables = [points for _, points in self._plots.asked(self._summary, ())]
+        chosen = {point.score for points in tables for point in points}
+        if not tables:
+            chosen = {*asked} & {*scores} or {*varied(self._summary)[:MOST_SCORES]}
+            tables = [[point for point in self._summary if point.score == score] for score in sorted(chosen)]
+        yield from map(self._means, tables)
         if self.failed:
             rows = [[f"run {run}, seed {seed}: {error}"] for run, seed, error in self._failures]
             rows.append([f"To see the first: {self.command(self._failures[0].run)}"])
@@ -152,23 +156,29 @@ class Batch(Result):
     def _keys(self) -> list[str]:
         return [*self._experiment.columns, "agent"]
 
-    def _means(self, score: str) -> Section:
+    def _means(self, points: list[Estimate]) -> Section:
         design = self._experiment.design
         keys = [*["condition"] * bool(design.sweep.conditions), *design.grid, *design.sweep.sample]
-        points = [point for point in self._summary if point.score == score]
-        agents = list(dict.fromkeys(point.where["agent"] for point in points))
+        scores = dict.fromkeys(point.score for point in points)
+        heads: dict[str, None] = {}
         cells: dict[int, dict[str, Estimate]] = defaultdict(dict)
         for point in points:
-            cells[point.condition][point.where["agent"]] = point
+            agent = point.where["agent"]
+            head = (
+                agent if len(scores) == 1 else f"{agent}: " * (len(self._experiment.agents) > 1) + point.score
+            )
+            heads[head], cells[point.condition][head] = None, point
         rows = [
             [shown(self._experiment.columns[key][condition]) for key in keys]
-            + [self._cell(found.get(agent)) for agent in agents]
+            + [self._cell(found.get(head)) for head in heads]
             for condition, found in list(cells.items())[:SHOWN_CONDITIONS]
         ]
-        title = f"{score}: mean ± {CONFIDENCE:.0%} interval"
+        title = ", ".join(scores)
+        if any(point.n > 1 for point in points):
+            title += f": mean ± {CONFIDENCE:.0%} interval"
         if len(cells) > len(rows):
             title += f" (the first {len(rows)} of {len(cells):,} conditions)"
-        return Section(title, [*keys, *agents], rows)
+        return Section(title, [*keys, *heads], rows)
 
     def _cell(self, point: Estimate | None) -> str:
         if point is None:

@@ -60,6 +60,7 @@ class Plot(Params):
     )
     title: str = Field(default="", description="Above the plot.")
     label: str = Field(default="", description="Beside the vertical axis, in place of the score's name.")
+    limits: tuple[Number, Number] | None = Field(default=None, description="The ends of the scores' axis.")
     log: bool = Field(default=False, description="Give the scores a logarithmic axis.")
 
 
