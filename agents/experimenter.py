@@ -68,7 +68,7 @@ class Experimenter(Bayes, kind="experimenter"):
         actions = self.theory.experiments(self.evidence)
         if self.params.strategy == "random":
             interventions = [action for action in actions if action] or actions
-            return interventions[self.rng.integers(len(interventions))], None
+            return interventions[int(self.rng.integers(len(interventions)))], None
         # The chain rule: what is learned of the parameters, and then of the graph, given the parameters.
         theories = self._draw(opinion, GRAPH_DRAWS)
         gains = np.mean(

@@ -14,7 +14,8 @@ Experimenter. Turns until the best graph has 0.95, on the same random five-ball 
 Baseline. How often each agent names the true graph, a tie or an open question counting as a guess. The
 chi-squared agent is shown at the best of three significance levels for each row.
 
-All times are CPU times. `--full` gives every calibration 10,000 worlds.
+All times are CPU times. `--full` has more runs, and adds the calibrations with six balls and with unknown
+parameters; the last is slow.
 """
 
 import sys
@@ -30,6 +31,8 @@ from whyworlds.core.beliefs.graph_scores import shape
 from whyworlds.core.events import is_hidden
 
 FULL = "--full" in sys.argv
+CALIBRATED = [(3, False), (6, False), (3, True)][: 3 if FULL else 1]
+"""How many balls, and whether alpha and beta are unknown."""
 BAYES = {"observer": {"kind": "bayes"}}
 
 
@@ -131,11 +134,11 @@ def calibration_error(claims: list[tuple[float, bool]]) -> str:
     return f"{np.abs(gaps).sum() / len(claims):.4f}"
 
 
-def calibration() -> Iterator[tuple]:
+def calibration(cases=CALIBRATED, worlds: int = 10_000) -> Iterator[tuple]:
     yield "Calibration", "worlds", "error of the best graph", "error of the links"
     rng = np.random.default_rng(0)
-    for balls, unknown, quick in ((3, False, 10_000), (7, False, 2000), (3, True, 100)):
-        best, links, worlds = [], [], 10_000 if FULL else quick
+    for balls, unknown in cases:
+        best, links = [], []
         priors = {"alpha": {"prior": "uniform"}, "beta": {"prior": "beta", "a": 3, "b": 1}} if unknown else {}
         loaded = scenario({"observer": {"kind": "bayes", **priors}}, balls=balls, trials=12, lifts=0.5)
         for seed in range(worlds):

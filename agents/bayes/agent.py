@@ -34,9 +34,7 @@ class Bayes(Agent, kind="bayes"):
         settings = {key: law for key, law in briefing.description.laws.items() if key in declared} | given
         priors = dict(find_priors(given))
         self._unknowns = Unknowns(cls, settings, priors, briefing) if priors else None
-        self.theory = (
-            self._unknowns.typical if self._unknowns else cls(validated(cls.Params, settings), briefing)
-        )
+        self.theory = self._unknowns.typical if self._unknowns else cls(_known(cls, settings), briefing)
         """With each unknown parameter at the middle of its prior."""
         self.evidence = self.theory.evidence()
         self._held: tuple[int, Opinion] | None = None
@@ -76,3 +74,12 @@ def _theory(kind: str | None) -> type[Theory[Any]]:
         return THEORIES.find(kind)
     except InputError as error:
         raise InputError(error.cause, error.mend, path=("theory",)) from None
+
+
+def _known(cls: type[Theory[Any]], settings: dict[str, Any]) -> Theory.Params:
+    try:
+        return validated(cls.Params, settings)
+    except InputError as error:
+        if error.cause.startswith("expected a number"):
+            error.mend += " If it is unknown, write a prior, such as {prior: uniform, min: 0, max: 1}."
+        raise

@@ -160,4 +160,4 @@ def _replaced(data: Any, path: KeyPath, value: float) -> Any:
 
 
 def _share(x: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(x, -200, 200)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(x, -200, 200))))

@@ -108,6 +108,7 @@ def test_the_settings_in_force_come_from_the_world_unless_they_are_given():
     ("line", "complaint"),
     [
         ("alpha: 1.5", "out of range"),
+        ("alpha: unknown", "write a prior"),
         ("alhpa: 0.5", "Did you mean 'alpha'"),
         ("theroy: stickball", "Did you mean 'theory'"),
         ("theory: stikball", "Did you mean 'stickball'"),

@@ -222,7 +222,7 @@ class Posterior(Distribution):
         if self.approximation:
             method, error = self.approximation
             sections.append(Section("Approximate", (), [[f"{method}; standard errors up to {error:.2g}"]]))
-        return [section for section in sections if section.rows]
+        return [section for section in sections if section.rows] or sections[:1]
 
     def links(self) -> Iterator[tuple[str, str, dict[str, str | float]]]:
         return ((cause, effect, {"probability": p}) for (cause, effect), p in self.edges.items())
