@@ -9,7 +9,7 @@ import numpy as np
 from whyworlds.core.delays import Gamma
 from whyworlds.core.rules import Rule
 from whyworlds.logs.occasions import Occasions, count, occasions, reach
-from whyworlds.logs.timeline import Floats, Ints, Mask, Timeline
+from whyworlds.logs.timeline import Floats, Ints, Timeline
 
 NEAREST = 4
 """How many occasions on either side of the mean delay may claim an event, which keeps bursts linear."""
@@ -25,6 +25,9 @@ class _Claims(NamedTuple):
     event: Ints
     rate: Floats
     """The rate of such events that the occasion adds at that moment."""
+
+    def only(self, which: Ints) -> "_Claims":
+        return _Claims(self.rule[which], self.occasion[which], self.event[which], self.rate[which])
 
 
 class Attribution:
@@ -91,7 +94,7 @@ class Attribution:
         offsets = np.zeros(len(self.rules), np.int64)
         offsets[producers] = np.cumsum([0, *(len(self.occasions[index]) for index in producers)])[:-1]
         won = _match(offsets[claims.rule] + claims.occasion, claims.event, claims.rate)
-        rule, occasion, event, rate = (column[won] for column in claims)
+        rule, occasion, event, rate = claims.only(won)
         for index in producers:
             self.outcomes[index][occasion[rule == index]] = rows[event[rule == index]]
         # An occasion that has had its effect adds nothing to the rate of other events.
@@ -99,8 +102,7 @@ class Attribution:
         spent[won] = False
         total = background + np.bincount(claims.event[~spent], claims.rate[~spent], len(rows))
         self.certainty[rows] = background / total
-        likely: Mask = rate > background
-        rule, occasion, event, rate = (column[likely] for column in (rule, occasion, event, rate))
+        rule, occasion, event, rate = claims.only(won[rate > background])
         self.rule[rows[event]], self.occasion[rows[event]] = rule, occasion
         self.certainty[rows[event]] = rate / total[event]
 
@@ -114,7 +116,7 @@ class Attribution:
         place = np.arange(len(rows))
         fresh = np.append(True, np.diff(middle) != 0)[: len(rows)]
         turn = place - np.maximum.accumulate(np.where(fresh, place, 0))
-        middle = np.where(turn > NEAREST // 2, np.maximum(middle - turn, start), middle)
+        middle = np.maximum(middle - turn, start)
         start, stop = np.maximum(start, middle - NEAREST), np.minimum(stop, middle + NEAREST)
         sizes = np.maximum(stop - start, 0)
         event = np.repeat(place, sizes)
@@ -122,6 +124,7 @@ class Attribution:
         power = rule.probability * self.suppression(index)[0][occasion]
         delays = (ticks[event] - own.tick[occasion]) / table.clock.rate
         rate = power * _density(rule, delays, table.clock.time(last - first + 1))
+        rate *= 1 - 1e-9 * np.abs(occasion + 1 - middle[event])  # and prefers that one, other things equal
         kept = (own.row[occasion] != rows[event]) & (rate > 0)
         return _Claims(np.full(int(kept.sum()), index), occasion[kept], event[kept], rate[kept])
 

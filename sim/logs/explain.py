@@ -22,6 +22,8 @@ from whyworlds.runs.simulation import Simulation
 
 LISTED, SHOWN = 10_000, 15
 """Unless told otherwise: how many entries of each list are kept as data, and how many are printed."""
+LIKELY = 0.45
+"""Nor is a missing effect printed that had less than about an even chance."""
 
 
 def explain(
@@ -67,13 +69,13 @@ def explain(
         "totals": totals,
         **lists,
     }
-    return Explanation(data, last or SHOWN)
+    return Explanation(data, last or SHOWN, 0 if why or last else LIKELY)
 
 
 class Explanation(Result):
-    def __init__(self, data: dict[str, Any], shown: int) -> None:
+    def __init__(self, data: dict[str, Any], shown: int, likely: float) -> None:
         super().__init__(data)
-        self._shown = shown
+        self._shown, self._likely = shown, likely
 
     def sections(self) -> Iterator[Section]:
         summary = (
@@ -88,9 +90,13 @@ class Explanation(Result):
             "due": ("Due next", _due),
         }
         for key, (title, line) in parts.items():
-            entries = self[key][: self._shown] if key == "due" else self[key][-self._shown :]
-            if len(entries) < (total := self["totals"][key]):
-                title += f" (the {'first' if key == 'due' else 'last'} {len(entries):,} of {total:,})"
+            entries, total = self[key], self["totals"][key]
+            if key == "missing":
+                entries = [each for each in entries if each["probability"] >= self._likely]
+            entries = entries[: self._shown] if key == "due" else entries[-self._shown :]
+            if len(entries) < total:
+                which = {"due": "first", "missing": "last likely"}.get(key, "last")
+                title += f" (the {which} {len(entries):,} of {total:,})"
             rows = [[*[f"[{each['stream']}]"] * bool(each["stream"]), line(each)] for each in entries]
             if rows or key != "prevented":
                 yield Section(title, (), rows)

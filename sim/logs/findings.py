@@ -25,15 +25,16 @@ _BLOCK = 65_536
 
 
 class Findings(Report):
-    """A report whose `notes` say how the log was read, and whose rules show as sentences."""
+    """A report with one agent, named after its kind, and `notes` on how the log was read."""
 
     def __init__(self, report: Report, wording: Wording, notes: Sequence[str]) -> None:
         notes = [*report.truth.notes, *notes]
         truth = {key: value for key, value in report["truth"].items() if key != "notes"}
-        data = {**report, "truth": truth, "notes": notes}
-        super().__init__(data, report.title, report.beliefs, replace(report.truth, notes=()))
+        (agent,), (beliefs,) = report["agents"].values(), report.beliefs.values()
+        data = {**report, "agents": {agent["kind"]: agent}, "truth": truth, "notes": notes}
+        super().__init__(data, report.title, {agent["kind"]: beliefs}, replace(report.truth, notes=()))
         self.wording = wording
-        self.rules = next(iter(self.beliefs.values())).find(Rules)
+        self.rules = beliefs.find(Rules)
 
     def sections(self) -> Iterator[Section]:
         yield Section("How the log was read", (), [[note] for note in self["notes"]])

@@ -1,7 +1,7 @@
 """A check of fit: rules learned from the earlier part of a log, tried on the rest."""
 
 from collections.abc import Iterator
-from math import expm1, sqrt
+from math import exp, expm1, sqrt
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from whyworlds.core.beliefs import Section
 from whyworlds.core.table import EventTable
 from whyworlds.logs.attribution import Attribution
-from whyworlds.logs.occasions import has_hidden_cause, reach
+from whyworlds.logs.occasions import Occasions, count, has_hidden_cause, reach
+from whyworlds.logs.timeline import Ints, Timeline
 from whyworlds.logs.wording import Wording, listing, percent
 
 TRAINING = 0.8
@@ -69,9 +70,7 @@ def _trials(earlier: Attribution, cut: int) -> Iterator[dict[str, Any]]:
             rows, streams, ticks = timeline.rows(rule.effect), own.stream[tried], own.tick[tried]
             through = timeline.count(rows, streams, ticks + last, "right")
             observed = int((through - timeline.count(rows, streams, ticks + first, "left")).sum())
-            by_chance = (
-                size * width * len(rows) / timeline.exposure / max(earlier.unsuppressed(rule.effect), 0.05)
-            )
+            by_chance = size * width * _rate_outside(own, first, last, rows, timeline)
             predicted = variance = by_chance * (1 - rule.probability)
         else:
             observed = int((earlier.outcomes[index][tried] >= 0).sum())
@@ -91,6 +90,14 @@ def _trials(earlier: Attribution, cut: int) -> Iterator[dict[str, Any]]:
             "observed": observed,
             "verdict": _verdict(by_chance, predicted, observed, variance),
         }
+
+
+def _rate_outside(own: Occasions, first: int, last: int, rows: Ints, timeline: Timeline) -> float:
+    """How often an event happens while none of a preventer's windows is open."""
+    streams, ticks = timeline.table.stream[rows].astype(np.int64), timeline.table.tick[rows]
+    outside = count(own, streams, ticks - first) == count(own, streams, ticks - last - 1)
+    covered = len(own) * timeline.clock.time(last - first + 1) / timeline.exposure
+    return int(outside.sum()) / (timeline.exposure * max(exp(-covered), 1e-6))
 
 
 def _verdict(by_chance: float, predicted: float, observed: int, variance: float) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -47,13 +48,12 @@ def learn(
     plug_in(plugins)
     options = {"time": time, "event": event, "value": value, "stream": stream, "end": end}
     name, world = log_world(log, options | {"categories": categories})
-    data: dict[str, Any] = {"world": world, "agents": {agent: {"kind": agent}}}
-    notes = _as_recorded(data, agent)
+    scenario, notes = _scenario(name, world, agent, set)
     edges = {"require": require, "forbid": forbid}
     edges = {key: [given] if isinstance(given, str) else list(given) for key, given in edges.items() if given}
     with nullcontext() if out is None else new_folder(out) as folder:
         with progress("Reading", None):
-            simulation = _constrained(Scenario.of(name, Source(data, name).change(set)), edges)
+            simulation = _constrained(scenario, edges)
         wording, replay = Wording.of(simulation.world), replay_of(simulation)
         with progress("Learning", len(replay.table)) as advance:
             replay.subscribe(lambda events: advance(len(events)), bulk=lambda rows: advance(len(rows)))
@@ -71,19 +71,33 @@ def learn(
         return findings
 
 
-def _as_recorded(data: dict[str, Any], agent: str) -> list[str]:
-    """If the log is a recording with such an agent in it, replay what that agent saw, to its like."""
-    path = Path(data["world"]["path"]) if "path" in data["world"] else None
-    if path and (manifest := Manifest.of(path)):
-        data["seed"] = manifest.seed
-        seen = [(name, own, world) for world in manifest.worlds for name, own in world.agents.items()]
-        named = [each for each in seen if each[0] == agent]
-        for name, own, world in named or [each for each in seen if each[1].get("kind") == agent]:
-            data["agents"] = {str(own.get("kind")): own}
-            data["world"]["path"] = str(path / world.events if path.is_dir() else path)
-            return [f"The agent has the parameters that '{name}' had in the recording."]
-    AGENTS.find(agent)
-    return []
+def _scenario(name: str, world: dict[str, Any], agent: str, changes: Changes) -> tuple[Scenario, list[str]]:
+    """With notes. In a recording that had such an agent, it replays what that agent saw, to its like."""
+    path = Path(world["path"]) if "path" in world else None
+    manifest = Manifest.of(path) if path else None
+    seen = (
+        [(key, own, each) for each in manifest.worlds for key, own in each.agents.items()] if manifest else []
+    )
+    alike = [one for one in seen if one[0] == agent] or [one for one in seen if one[1].get("kind") == agent]
+    if not (path and manifest and alike):
+        AGENTS.find(agent)
+        source = Source({"world": world, "agents": {agent: {"kind": agent}}}, name).change(changes)
+        return Scenario.of(name, _alone(source, agent, agent)), []
+    key, own, recorded = alike[0]
+    events = path / recorded.events if path.is_dir() else path
+    data = {"seed": manifest.seed, "world": world | {"path": str(events)}, "agents": {agent: own}}
+    # It keeps its name while it runs, since its random numbers go by that.
+    source = _alone(Source(data, name).change(changes), agent, key)
+    return Scenario.of(name, source), [f"The agent has the parameters that '{key}' had in the recording."]
+
+
+def _alone(source: Source, agent: str, name: str) -> Source:
+    """The source with its one agent under this name."""
+    if not isinstance(agents := source.data["agents"], dict) or [*agents] != [agent]:
+        raise InputError(
+            "there is one agent only", f"Set its parameters as agents.{agent}.NAME.", where="--set"
+        )
+    return replace(source, data=source.data | {"agents": {name: agents[agent]}})
 
 
 def _constrained(scenario: Scenario, edges: Mapping[str, Edges]) -> Simulation:
@@ -92,7 +106,9 @@ def _constrained(scenario: Scenario, edges: Mapping[str, Edges]) -> Simulation:
     ways = {key: [_ways(edge, key) for edge in given] for key, given in edges.items()}
     for key in ways:
         if key not in spec.cls.Params.model_fields:
-            raise InputError(f"the agent '{agent}' cannot {key} edges", "Leave it out.", where=f"--{key}")
+            raise InputError(
+                f"the agent '{spec.cls.kind}' cannot {key} edges", "Leave it out.", where=f"--{key}"
+            )
     # Names may have colons of their own. Only then must the log be read first, to see where A:B parts.
     unclear = any(len(each) > 1 for given in ways.values() for each in given)
     known = _names(Simulation(scenario)) if unclear else set()
@@ -100,7 +116,9 @@ def _constrained(scenario: Scenario, edges: Mapping[str, Edges]) -> Simulation:
         key: [max(each, key=lambda pair: len(known.intersection(pair))) for each in given]
         for key, given in ways.items()
     }
-    simulation = Simulation(scenario.change({f"agents.{agent}.{key}": pairs[key] for key in pairs}))
+    simulation = Simulation(
+        scenario.change({"agents": {agent: scenario.source.data["agents"][agent] | pairs}})
+    )
     names = sorted(_names(simulation))
     for key, given in pairs.items():
         for name in (name for pair in given for name in pair if not (name in names or is_hidden(name))):

@@ -37,8 +37,8 @@ def has_hidden_cause(rule: Rule) -> bool:
 def reach(rule: Rule, clock: Clock) -> tuple[int, int]:
     """The first and last ticks after its cause at which a rule acts."""
     if rule.prevents:
-        low, high = (round(min(bound * clock.rate, LAST_TICK / 2)) for bound in rule.window)
-        return max(low, 1), high
+        first, last = (round(min(bound * clock.rate, LAST_TICK / 2)) for bound in rule.window)
+        return max(first, 1), last
     low, mean, high = (min(bound * clock.rate, LAST_TICK / 4) for bound in rule.delay.summary)
     first = floor((low - TAILS * (mean - low)) * (1 - _ROUNDING))
     return max(first, int(low > 0)), ceil((high + TAILS * (high - mean)) * (1 + _ROUNDING))

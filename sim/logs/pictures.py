@@ -1,6 +1,7 @@
 """Pictures of learned rules: their graph, and the delays behind each."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 MAX_ARROWS, MAX_HISTOGRAMS = 40, 24
 """Only the strongest rules are drawn; the GraphML file has them all."""
-_COLUMN, _ROW = 2.5, 0.75
+_COLUMN, _ROW = 2.2, 0.9
 """Inches."""
 CAUSES, PREVENTS = PALETTE[:2]
 
@@ -51,6 +52,7 @@ def graph(rules: Sequence[Rule], wording: Wording) -> "Figure":
         ).get_bbox_patch()
         for name, place in places.items()
     }
+    detours = cycle([0.7, -0.7, 1.1, -1.1])  # around the boxes on the way, and apart from each other
     for (cause, effect), rule in arrows.items():
         colour = PREVENTS if rule.prevents else CAUSES
         (x0, y0), (x1, y1) = places[cause], places[effect]
@@ -60,7 +62,7 @@ def graph(rules: Sequence[Rule], wording: Wording) -> "Figure":
             axes.text(x0, y0 - 0.38, f"itself: {label}", color=colour, size=7, ha="center", va="center")
             continue
         span = np.array([(x1 - x0) * _COLUMN, (y0 - y1) * _ROW])
-        bend = 0 if x1 - x0 == 1 else 0.7 / float(np.hypot(*span))  # around the boxes on the way
+        bend = 0 if x1 - x0 == 1 else next(detours) / float(np.hypot(*span))
         style = {"arrowstyle": "-[, widthB=0.5, lengthB=0" if rule.prevents else "-|>", "color": colour}
         style |= {"ls": "--" if rule.when else "-", "connectionstyle": f"arc3,rad={bend}"}
         ends = {"patchA": boxes[cause], "patchB": boxes[effect], "lw": 0.6 + 1.6 * rule.probability}
@@ -121,11 +123,18 @@ def _layout(arrows: Sequence[tuple[str, str]]) -> dict[str, tuple[int, float]]:
         forward.add_nodes_from([cause, effect])
         if not nx.has_path(forward, effect, cause):
             forward.add_edge(cause, effect)
+    depth = {
+        name: column for column, names in enumerate(nx.topological_generations(forward)) for name in names
+    }
+    for name in (name for name in forward if forward.out_degree(name) and not forward.in_degree(name)):
+        depth[name] = min(depth[effect] for effect in forward[name]) - 1
     whole = nx.Graph(arrows)
     places: dict[str, tuple[int, float]] = {}
     top = 0
     for names in nx.connected_components(whole):
-        columns = [[name for name in each if name in names] for each in nx.topological_generations(forward)]
+        columns: list[list[str]] = [[] for _ in range(max(depth.values()) + 1)]
+        for name in (name for name in depth if name in names):
+            columns[depth[name]].append(name)
         height = max(map(len, columns))
         for column, members in enumerate(columns):
             near = {name: [places[other][1] for other in whole[name] if other in places] for name in members}

@@ -28,6 +28,8 @@ REPORT, SCENARIO = "report.json", "scenario.yaml"
 EVERY_TICK = 100
 GROWTH = 1.25
 """Beliefs are noted at each of the first ticks with events, then as their count grows by this factor."""
+LOG_GROWTH = 4
+"""The same for a long log, where each look at the beliefs can cost a whole fit."""
 _ROUND_TRIP = 2**50
 """Past this, a time as a float may not give its tick back."""
 
@@ -104,7 +106,7 @@ class _Track:
         if isinstance(kernel := self.stage.kernel, Replay):
             # Rows that come in bulk cannot be paused among, but where they fall is known in advance.
             ticks = kernel.table.tick
-            row = kernel.row if len(ticks) <= EVERY_TICK else max(2 * kernel.row, EVERY_TICK)
+            row = kernel.row if len(ticks) <= EVERY_TICK else max(LOG_GROWTH * kernel.row, EVERY_TICK)
             if row < len(ticks) - 1 and (limit is None or ticks[row] < limit):
                 limit = int(ticks[row])
         self.stage.advance(limit)

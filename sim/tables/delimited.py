@@ -60,27 +60,17 @@ class Layout:
     def of(cls, path: Path, label: str, expected: Collection[str]) -> "Layout":
         sample = list(islice(text_lines(path, label), _SAMPLE))
         wanted = {folded(name) for name in expected}
-
-        def likeness(row: Row) -> tuple[int, int]:
-            filled = _filled(row[2])
-            return len(wanted & {*map(folded, filled)}) * (len(filled) > 1), len(filled)
-
         candidates = []
         for separator in SEPARATORS:
             rows: list[Row] = []
             with suppress(InputError):  # the sample may end inside quotes
                 rows.extend(row for row in _rows(sample, separator, label) if _filled(row[2]))
             if rows:
-                known = max(rows, key=lambda row: likeness(row)[0])
-                usual = sorted(len(_filled(row[2])) for row in rows)[len(rows) // 2]
-                header = (
-                    known if likeness(known)[0] else next(row for row in rows if likeness(row)[1] >= usual)
-                )
-                candidates.append((likeness(header), separator, rows, rows.index(header)))
+                candidates.append((*_header([cells for *_, cells in rows], wanted), separator, rows))
         if not candidates:
             list(_rows(sample, ",", label))
             raise InputError("the file is empty", "Give it a header, and a line for each row.", where=label)
-        _, separator, rows, titles = max(candidates, key=lambda candidate: candidate[0])
+        _, titles, separator, rows = max(candidates, key=lambda candidate: candidate[0])
         (_, skip, names), *body = rows[titles:]
         if body and all(re.fullmatch(r"[-=:+ ]{2,}", cell) for cell in _filled(body[0][2])):
             skip = body.pop(0)[1]
@@ -117,6 +107,18 @@ class Layout:
     def notes(self) -> list[str]:
         form = f"Columns are separated by {'runs of ' * self.padded}{SEPARATORS[self.separator]}."
         return [form, *[f"Title lines above the header, skipped: {self.titles}."] * bool(self.titles)]
+
+
+def _header(rows: list[list[str]], wanted: set[str]) -> tuple[tuple[float, ...], int]:
+    """How much the rows look like a table, and which of them is its header."""
+    widths = [len(_filled(cells)) for cells in rows]
+    known = [len(wanted & {*map(folded, cells)}) * (len(_filled(cells)) > 1) for cells in rows]
+    usual = sorted(widths)[len(rows) // 2]
+    at = (
+        known.index(max(known)) if any(known) else next(i for i, width in enumerate(widths) if width >= usual)
+    )
+    regular = sum(len(cells) == len(rows[at]) for cells in rows[at:]) / len(rows[at:])
+    return (known[at], widths[at] > 1, regular, widths[at]), at
 
 
 def _filled(cells: list[str]) -> list[str]:

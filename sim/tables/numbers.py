@@ -43,7 +43,13 @@ def _decimal(table: Table, column: int) -> Decimal:
     point, comma, either = (
         f"regexp_full_match(c{column}, '{form}')" for form in (*map(_written_with, ".,"), _EITHER)
     )
-    points, commas = table.aggregate(f"bool_or({point} AND NOT {comma})", f"bool_or({comma} AND NOT {point})")
+    points, commas, any_comma = table.aggregate(
+        f"bool_or({point} AND NOT {comma})",
+        f"bool_or({comma} AND NOT {point})",
+        f"bool_or(contains(c{column}, ',') AND ({point} OR {comma}))",
+    )
+    if not any_comma:
+        return "."
     if bool(points) == bool(commas):
         if not points and table.separator == ";":
             commas = True  # spreadsheets use semicolons just where the comma is the decimal mark

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
     from pandas import DataFrame
 
+_JSON = {".json", ".jsonl", ".ndjson"}
 _SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -58,7 +59,7 @@ def _file(
                 connection, f"read_parquet({_named(path)}, hive_partitioning = false)", label, "Parquet"
             )
     start = next((line.strip() for line in text_lines(path, label) if line.strip()), "")
-    if start.startswith(("{", "[{")) or start == "[":
+    if start.startswith(("{", "[{")) or (start and _JSON & {suffix.lower() for suffix in path.suffixes[-2:]}):
         return _json_lines(connection, path, label, scratch)
     return _delimited(connection, Layout.of(path, label, expected), scratch)
 
@@ -71,8 +72,17 @@ def _named(path: Path) -> str:
 def _view(connection: "DuckDBPyConnection", cells: Sequence[str], source: str, label: str) -> None:
     if not 0 < len(cells) <= MAX_COLUMNS:
         raise InputError(f"it has {len(cells):,} columns", f"Keep from 1 to {MAX_COLUMNS:,}.", where=label)
-    columns = ", ".join(f"nullif(trim({cell}), '') AS c{index}" for index, cell in enumerate(cells))
-    connection.execute(f"CREATE OR REPLACE VIEW cells AS SELECT {columns} FROM {source}")
+    texts = ", ".join(f"{cell} AS t{index}" for index, cell in enumerate(cells))
+    columns = ", ".join(f"{_trimmed(f't{index}')} AS c{index}" for index in range(len(cells)))
+    connection.execute(
+        f"CREATE OR REPLACE VIEW cells AS SELECT {columns} FROM (SELECT {texts} FROM {source})"
+    )
+
+
+def _trimmed(text: str) -> str:
+    # Trimming every cell would take longer than reading the file.
+    tidy = f"{text} BETWEEN '!' AND '~' AND NOT ends_with({text}, ' ') AND NOT ends_with({text}, chr(160))"
+    return f"CASE WHEN {tidy} THEN {text} ELSE nullif(trim({text}), '') END"
 
 
 def _read_csv(path: Path, width: int, separator: str, quote: str = '"', skip: int = 0) -> str:
@@ -153,7 +163,7 @@ def _typed(
     described = connection.execute(f"DESCRIBE SELECT * FROM {source}").fetchall()
     cells = []
     for index, (_, kind, *_) in enumerate(described, 1):
-        text = f"#{index}::VARCHAR"
+        text = f"(#{index}::VARCHAR)"
         if kind in ("FLOAT", "DOUBLE"):  # one gap turns a column of whole ids into floats
             text = (
                 f"CASE WHEN ends_with({text}, '.0') THEN {text}[:-3] WHEN NOT isnan(#{index}) THEN {text} END"

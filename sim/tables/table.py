@@ -52,13 +52,13 @@ class Table:
     """The line on which each row starts, where rows have lines."""
     separator: str = ""
     rows: int = field(init=False)
+    has_comma: list[bool | None] = field(init=False)
+    """For each column. Those without need no search for a decimal comma."""
 
     def __post_init__(self) -> None:
         # Reading every cell now brings a malformed row to light before anything is made of the others.
-        counts = [f"count(c{index}), bool_or(contains(c{index}, ','))" for index in range(len(self.names))]
-        self.rows, *found = self.aggregate("count(*)", *counts)
-        self.filled: Sequence[int] = found[::2]
-        self.has_comma: Sequence[bool | None] = found[1::2]
+        commas = (f"bool_or(contains(c{index}, ','))" for index in range(len(self.names)))
+        self.rows, *self.has_comma = self.aggregate("count(*)", *commas)
         if self.rows > MAX_ROWS:
             raise InputError(f"it has over {MAX_ROWS:,} rows", "Split it.", where=self.label)
 
@@ -104,23 +104,18 @@ class Table:
         self, numbers: Mapping[str, str], texts: Mapping[str, str]
     ) -> tuple[dict[str, NDArray[Any]], dict[str, Coded]]:
         """SQL expressions as arrays, in the rows' order. Those of `numbers` must never be NULL."""
-        distinct = self.aggregate(*(f"list(DISTINCT {sql})" for sql in texts.values())) if texts else ()
-        vocabularies, selected = {}, dict(numbers)
-        for (key, sql), found in zip(texts.items(), distinct, strict=True):
-            if len(found or ()) > MAX_DISTINCT:
-                raise InputError(
-                    f"it has over {MAX_DISTINCT:,} different texts for '{key}'",
-                    "Name a column whose texts repeat.",
-                    where=self.label,
-                )
-            vocabularies[key] = known = ["", *sorted(filter(None, found or ()))]
-            if any("\0" in text for text in known):
-                self.refuse(f"contains({sql}, chr(0))", sql, "{} has a NUL character", "Save it as UTF-8.")
-            self.connection.execute(
-                f'CREATE OR REPLACE TYPE "{key} code" AS ENUM ({", ".join(map(literal, known))})'
-            )
+        run, selected, vocabularies = self.connection.execute, dict(numbers), {}
+        lists = (f"""list(DISTINCT coalesce({sql}, '')) AS "{key}" """ for key, sql in texts.items())
+        run(f"CREATE OR REPLACE TABLE vocabulary AS SELECT {', '.join([*lists, 'count(*)'])} FROM cells")
+        for key, sql in texts.items():
+            if (run(f'SELECT len("{key}") FROM vocabulary').fetchall()[0][0] or 0) > MAX_DISTINCT:
+                cause = f"it has over {MAX_DISTINCT:,} different texts for '{key}'"
+                raise InputError(cause, "Name a column whose texts repeat.", where=self.label)
+            known = f"""SELECT unnest("{key}") FROM vocabulary UNION SELECT '' ORDER BY 1"""
+            run(f'CREATE OR REPLACE TYPE "{key} code" AS ENUM ({known})')
+            vocabularies[key] = run(f'SELECT enum_range(NULL::"{key} code")').fetchall()[0][0]
             selected[key] = f"""enum_code(coalesce({sql}, '')::"{key} code")::INTEGER"""
         columns = ", ".join(f'{sql} AS "{key}"' for key, sql in selected.items())
-        arrays: dict[str, Any] = self.connection.execute(f"SELECT {columns} FROM cells").fetchnumpy()
+        arrays: dict[str, Any] = run(f"SELECT {columns} FROM cells").fetchnumpy()
         coded = {key: Coded(arrays.pop(key), known) for key, known in vocabularies.items()}
         return arrays, coded

@@ -16,10 +16,20 @@ USUAL = {
         *("time", "timestamp", "datetime", "last_changed", "last_updated", "event_time", "time:timestamp"),
         *(*_STARTS, "created_at", "ts", "t", "date"),
     ),
-    "event": ("event", "entity_id", "event_name", "event_type", "activity", "concept:name", "sensor", "name"),
+    "event": (
+        "event",
+        "entity_id",
+        "event_name",
+        "event_type",
+        "activity",
+        "concept:name",
+        "sensor",
+        "action",
+        "name",
+    ),
     "value": ("value", "state"),
     "stream": ("stream", "case_id", "case:concept:name"),
-    "end": ("end", "end_time", "end_timestamp", "end_date", "ended", "ended_at", "stop", "finish"),
+    "end": ("end", "end_time", "end_timestamp", "end_date", "ended", "ended_at", "stop_time"),
     "forced": ("forced",),
 }
 """The headings that need no option, the likeliest first."""
@@ -97,9 +107,9 @@ class Columns:
             if (names := reading.named(role)) is not None
         }
         taken = {index for indices in roles.values() for index in indices}
-        for role, names in USUAL.items():
+        for role, usual in USUAL.items():
             if role not in roles:
-                found = (index for name in names if (index := table.find(name)) not in (None, *taken))
+                found = (index for name in usual if (index := table.find(name)) not in (None, *taken))
                 roles[role] = [index] if (index := next(found, None)) is not None else []
                 taken.update(roles[role])
         if reading.end is None and reading.time is not None and roles["time"] != [table.find("time")]:

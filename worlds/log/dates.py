@@ -18,7 +18,7 @@ ORDERS = {"year-first": (0, 1, 2), "day-first": (2, 1, 0), "month-first": (2, 0,
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 _TAIL = re.compile(
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<zone>.*?)(?:(?:^|\s+)(?P<year>\d{4}))?", re.IGNORECASE | re.DOTALL
+    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<zone>.*?)\s*(?P<year>(?<=\s)\d{4})?", re.IGNORECASE | re.DOTALL
 )
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?)(?::?([0-5]\d))?(?:\s*[\[(]?[A-Z][\w/ ]*[\])]?)?")
 # Only abbreviations with one meaning: CST, IST and BST each have several.
@@ -103,7 +103,7 @@ def _date(parts: list[str], places: tuple[int, int, int]) -> date | None:
     year, month, day = (parts[place] for place in places)
     named = [index for index, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month)]
     with suppress(ValueError, OverflowError):
-        if len(year) in (2, 4) and len(day) <= 2:
+        if len(year) in (2, 4) and len(day) <= 2 and (named or len(month) <= 2):
             century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
             found = date(century + int(year), named[0] if named else int(month), int(day))
             return found if 1 < found.year < 9999 else None

@@ -1,5 +1,6 @@
 """Reads a user's log, and says what became of every row."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,7 @@ from whyworlds.worlds.log.times import MISSING, NO_TIME, Times, times_in
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+MAX_KINDS = 100_000
 _TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", *MISSING)
 
@@ -146,18 +148,22 @@ def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[
     rows["measured"] = ~np.isnan(rows["number"])
     parts = ("event", "value", "forced", "measured")
     rows["type"], combinations = rows.groups(*parts)
+    if len(combinations) > MAX_KINDS:
+        mend = "Name columns whose texts repeat, or leave the values out with --set world.value=[]."
+        raise InputError(f"the log has over {MAX_KINDS:,} kinds of event", mend)
     for part in parts:
         del rows[part]
     sensors = {name for name, *_, measured in combinations if measured}
-    types, gaps, mixed = [], {}, {}
+    types, mixed = [], []
+    gaps: Counter[str] = Counter()
     counts = np.bincount(rows["type"]).tolist()
     for (name, code, forced, measured), count in zip(combinations, counts, strict=True):
         value = values[code]
         gap = name in sensors and not measured and value.lower() in (*MISSING[1:], "inf", "-inf")
         if gap:
-            gaps[value] = gaps.get(value, 0) + count
+            gaps[value] += count
         elif name in sensors and value:
-            mixed[f"{names[name]}={value}"] = None
+            mixed.append(f"{names[name]}={value}")
         types.append(Event(0, 0.0, names[name], value or None, forced=bool(forced), given=gap))
     if sensors:
         notes.append(
@@ -166,9 +172,12 @@ def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[
         )
     if gaps:
         notes.append(
-            f"Readings that are {_some(gaps)}: {sum(gaps.values()):,}. Each is no cause or effect, "
+            f"Readings that are {_some(gaps)}: {gaps.total():,}. Each is no cause or effect, "
             "and leaves its sensor in no range until the next number."
         )
+    spellings = Counter(label.casefold() for label in {event.label for event in types})
+    if alike := sorted(label for label, count in spellings.items() if count > 1):
+        notes.append(f"Names that differ only in letter case, kept apart: {_some(alike)}.")
     if mixed:
         notes.append(f"Texts among numbers, taken as categories: {_some(mixed)}.")
     return types

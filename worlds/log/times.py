@@ -1,7 +1,9 @@
 """A log's times as exact ticks, whether they are numbers or dates."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from math import floor, log10
 from typing import Any, NoReturn
 
@@ -23,6 +25,9 @@ MISSING = ("", "-", "n/a", "na", "nan", "nat", "none", "null", "unavailable", "u
 _EXACT = 2**52
 """Floats hold every whole number up to here, with room for one rounding."""
 _CLOCK = r"\b\d\d?:\d\d(:\d\d([.,]\d+)?)?|T\d\d:\d\d(:\d\d([.,]\d+)?)?"
+_COMPACT = r"((19|20)\d\d[01]\d[0-3]\d)T?([0-2]\d)([0-5]\d)([0-5]\d)(.*)"
+"""20240131140500. As milliseconds since 1970, it would be six centuries away."""
+_SAMPLE = 101
 _MEND = "Write every time as a number, or every time as a date such as 2024-01-31 14:05:00+01:00."
 
 Ticks = NDArray[np.int64]
@@ -58,13 +63,24 @@ def times_in(table: Table, columns: Columns, reading: Reading, setting: Setting,
         )
 
     cells = {role: present(joined(indices)) for role, indices in roles.items()}
-    first = table.connection.execute(
-        f"SELECT {cells['time']} AS t FROM cells WHERE t NOTNULL LIMIT 1"
-    ).fetchone()
-    if first and not set(first[0]) - set("0123456789+-.,eE' \xa0\u202f") and not dates.Day.parse(first[0]):
+    query = f"SELECT {cells['time']} AS t FROM cells WHERE t NOTNULL LIMIT {_SAMPLE}"
+    sample = [text for (text,) in table.connection.execute(query).fetchall()]
+    heading = table.names[columns.time[0]].lower()
+    if sample and all(re.fullmatch(_COMPACT, text) for text in sample):
+        cells = {
+            role: rf"regexp_replace({cell}, '^{_COMPACT}', '\1 \3:\4:\5\6')" for role, cell in cells.items()
+        }
+    elif len(columns.time) == 1 and 2 * sum(_is_number(text, heading) for text in sample) >= len(sample):
         spelt = {role: present(plain(table, indices[0], reading.decimal)) for role, indices in roles.items()}
         return _numeric(table, reading, spelt, setting)
     return Dates(table, reading, cells, Clock(1 / dates.MICROSECONDS))
+
+
+def _is_number(text: str, heading: str) -> bool:
+    """20240131 is as good a number as a date, so the heading decides."""
+    if set(text) - set("0123456789+-.,eE' \xa0\u202f"):
+        return False
+    return (text.isdigit() and "date" not in heading) or not dates.Day.parse(text)
 
 
 def _numeric(table: Table, reading: Reading, cells: Mapping[str, str], setting: Setting) -> Times:
@@ -85,6 +101,9 @@ def _numeric(table: Table, reading: Reading, cells: Mapping[str, str], setting: 
     places = _places(largest, decimals)
     own = setting.clock.tick != DEFAULT_TICK and largest * setting.clock.rate < _EXACT
     times = Times(table, reading, cells, setting.clock if own else Clock(float(f"1e{-places}")))
+    table.notes.append(
+        f"Times are numbers, kept to the nearest {times.clock.tick:g}; delays are in their unit."
+    )
     for role, cell in cells.items():
         scaled = f"({cell})::DOUBLE * {times.clock.rate!r}::DOUBLE"
         if largest * times.clock.rate >= _EXACT:
@@ -136,6 +155,10 @@ class Dates(Times):
         self.origin = dates.written(start, zoned)
         how = "converted to UTC" if zoned else "with no time zone, taken as written"
         self.table.notes.append(f"Times are dates, {how}; time counts seconds from {self.origin}.")
+        if any(text.startswith("|") for text in days):
+            self.table.notes.append("No row has a day, so its hours and minutes are put on 1 January 1970.")
+        if zone and zone.utcoffset(None) is None:
+            self.table.notes.append("An hour that comes twice as the clocks go back is taken as the first.")
         return {role: np.where(each == NO_TIME, NO_TIME, each - start) for role, each in ticks.items()}
 
     def _of_day(self, role: str, clock: Ticks, column: Coded, days: Mapping[str, dates.Day]) -> Ticks:
@@ -182,7 +205,7 @@ class Dates(Times):
             self.table.notes.append(f"Dates are {order}.")
         return order
 
-    def _zone(self, days: Mapping[str, dates.Day]) -> "dates.tzinfo | None":
+    def _zone(self, days: Mapping[str, dates.Day]) -> tzinfo | None:
         if self.reading.zone is not None:
             if zone := dates.zone_named(self.reading.zone):
                 return zone
