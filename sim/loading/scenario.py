@@ -156,7 +156,8 @@ class Scenario:
     def resolved(self) -> dict[str, Any]:
         """The scenario with its changes made and its defaults written out."""
         folder = self.source.folder
-        return _plain(self.outline) | {
+        bare = self.outline.model_copy(update={"world": OfKind(kind=self.world.cls.kind), "agents": {}})
+        return _plain(bare) | {
             "world": self.world.resolved(folder),
             "agents": {name: spec.resolved(folder) for name, spec in self.agents.items()},
             "expect": self.source.data.get("expect", {}),
