@@ -13,10 +13,11 @@ from whyworlds.core.errors import InputError, suggest
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-MAX_ROWS = 200_000_000
+MAX_ROWS = 100_000_000
 MAX_COLUMNS = 2_000
 MAX_DISTINCT = 1_000_000
 """The most different texts in a column of names."""
+_COUNTED_LINES = 2_000_000
 
 
 def literal(text: str) -> str:
@@ -79,8 +80,8 @@ class Table:
         return index
 
     def where(self, row: int) -> str:
-        """A row's place, for a message. It reads the file again up to there."""
-        if self.lines is not None:
+        """A row's place. Finding its line means reading the file again, so a late row goes by its count."""
+        if self.lines is not None and row < _COUNTED_LINES:
             for index, line in enumerate(self.lines()):
                 if index == row:
                     return f"{self.label}:{line}"

@@ -78,7 +78,7 @@ def test_out_holds_the_report_the_pictures_the_causes_and_the_check(learned, fra
 def test_learning_from_a_run_of_the_exported_scenario_gives_the_same_rules_back(learned):
     report, folder = learned
     again = whyworlds.run(folder / "learned.yaml")
-    assert again["agents"]["statistical"]["scores"]["rule_f1"] == 1
+    assert again["agents"]["statistical"]["scores"]["f1"] == 1
     (before,), (after,) = pairs(report).values(), pairs(again).values()
     assert after["when"] == [{"mode": "'1'"}]
     assert after["probability"] == pytest.approx(before["probability"], abs=0.05)

@@ -37,6 +37,14 @@ def test_an_unavailable_sensor_loses_its_number_and_causes_nothing(world, notes)
     assert "Readings that are 'unavailable': 1" in notes(text)
 
 
+def test_na_is_no_value_for_an_event_that_never_has_one(read):
+    assert read("time,event,value\n1,press,NA\n2,mode,none\n3,mode,eco\n") == [
+        (1, "press"),
+        (2, "mode=none"),
+        (3, "mode=eco"),
+    ]
+
+
 def test_columns_join_into_names_and_dates_and_a_word_can_mark_interventions(world):
     text = (
         "Date,Time,room,what,kind\n2024-01-31,23:59:59,hall,motion,click\n2024-02-01,00:00:01,hall,lamp,-\n"
@@ -120,6 +128,7 @@ def test_offsets_and_zones_are_honoured(read):
 
 def test_the_order_of_day_and_month_comes_from_the_log_or_the_user(read):
     assert read(dated("01/02/2024", "02/02/2024", "13/02/2024"))[1][0] == 86_400
+    assert read(dated("13/01/24", "14/01/24"))[1][0] == read(dated("1.2.2024", "2.2.2024"))[1][0] == 86_400
     assert read(dated("01/02/2024", "02/02/2024"), dates="month-first")[1][0] == 31 * 86_400
 
 
@@ -127,6 +136,7 @@ def test_the_order_of_day_and_month_comes_from_the_log_or_the_user(read):
     ("times", "message"),
     [
         (("01/02/2024 10:00", "03/02/2024 10:00"), r"csv:2: the date '01/02/2024 10:00' is ambiguous"),
+        (("24/01/30", "24/01/31"), "ambiguous.*year-first"),
         (("13/02/2024", "14/02/2024", "02/15/2024"), r"csv:4: '02/15/2024' is not a day-first date"),
         (("2024-01-01 10:00Z", "2024-01-01 11:00"), r"csv:3: .* has no time zone"),
         (("2024-01-01 10:00 IST",), "is not a time"),

@@ -34,6 +34,10 @@ USUAL = {
 }
 """The headings that need no option, the likeliest first."""
 
+BLANK = ("", "-", "n/a", "na", "nan", "nat", "none", "null", "#n/a", "\\n")
+"""What exports write where they have nothing."""
+MISSING = (*BLANK, "unavailable", "unknown")
+
 Headings = Annotated[list[Name], BeforeValidator(listed)]
 
 

@@ -1,110 +1,114 @@
-"""Days and time zones, as logs spell them. A log has few different ones, so each is read once."""
+"""A log's dates as ticks. DuckDB cuts the time of day out of each, and what is left goes by its `Day`."""
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from collections.abc import Mapping
+from datetime import tzinfo
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-MICROSECONDS = 1_000_000
-EPOCH = datetime(1970, 1, 1)
-ORDERS = {"year-first": (0, 1, 2), "day-first": (2, 1, 0), "month-first": (2, 0, 1)}
-"""Where the year, the month and the day stand."""
+from whyworlds.core.clock import Clock
+from whyworlds.core.errors import InputError
+from whyworlds.tables import Coded, Table, literal
+from whyworlds.worlds.log.columns import Reading
+from whyworlds.worlds.log.days import EPOCH, MICROSECONDS, ORDERS, Day, orders, utc, written, zone_named
+from whyworlds.worlds.log.times import MEND, NO_TIME, Ticks, Times
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
-_TAIL = re.compile(
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<zone>.*?)\s*(?P<year>(?<=\s)\d{4})?", re.IGNORECASE | re.DOTALL
-)
-_OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?)(?::?([0-5]\d))?(?:\s*[\[(]?[A-Z][\w/ ]*[\])]?)?")
-# Only abbreviations with one meaning: CST, IST and BST each have several.
-_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
-_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_HOUR = 3600 * MICROSECONDS
+_CLOCK = r"(\b|T)\d\d?:\d\d(:\d\d([.,]\d+)?)?"
+
+Days = Mapping[str, Day]
 
 
-class Day(NamedTuple):
-    """All of a date but its time of day."""
+class Dates(Times):
+    """Time is in seconds from the earliest row."""
 
-    dates: dict[str, date]
-    """What it means in each order in which it is a date at all."""
-    half: str
-    """`a` or `p`, on a twelve-hour clock."""
-    zone: tzinfo | None
+    def __init__(self, table: Table, reading: Reading, cells: Mapping[str, str]) -> None:
+        super().__init__(Clock(1 / MICROSECONDS))
+        self._table, self._reading, self._cells = table, reading, cells
+        for role, cell in cells.items():
+            of_day = f"replace(replace(regexp_extract({cell}, '{_CLOCK}'), 'T', ''), ',', '.')"
+            self.numbers[role] = f"coalesce(epoch_us(try_cast({of_day} AS TIME)), -1)"
+            self.texts[f"{role} day"] = f"regexp_replace({cell}, '{_CLOCK}', '|')"
 
-    @classmethod
-    def parse(cls, text: str) -> "Day | None":
-        """Read a date in which a bar stands for the time of day, if it had one."""
-        before, _, after = text.partition("|")
-        tail = _TAIL.fullmatch(after)
-        assert tail
-        zone = zone_named(tail["zone"]) if tail["zone"] else None
-        dates = _dates(f"{before} {tail['year'] or ''}".strip())
-        return (
-            cls(dates, (tail["half"] or "").lower(), zone) if dates and (zone or not tail["zone"]) else None
-        )
+    def ticks(self, numbers: dict[str, NDArray[Any]], texts: dict[str, Coded]) -> dict[str, Ticks]:
+        coded = {role: texts.pop(f"{role} day") for role in self._cells}
+        spelt = dict.fromkeys(text for column in coded.values() for text in column.texts[1:])
+        days = {text: Day.parse(text) or self._refuse([text], "{} is not a time", MEND) for text in spelt}
+        order, zone = self._order(days), self._zone(days)
+        ticks = {
+            role: _absolute(self._of_day(role, numbers.pop(role), column, days), column, days, order, zone)
+            for role, column in coded.items()
+        }
+        known = ticks["time"][ticks["time"] != NO_TIME]
+        start = int(known.min()) if len(known) else 0
+        zoned = bool(zone) or any(day.zone for day in days.values())
+        self.origin = written(start, zoned)
+        how = "converted to UTC" if zoned else "with no time zone, taken as written"
+        self._table.notes.append(f"Times are dates, {how}; time counts seconds from {self.origin}.")
+        return {role: np.where(each == NO_TIME, NO_TIME, each - start) for role, each in ticks.items()}
+
+    def _of_day(self, role: str, clock: Ticks, column: Coded, days: Days) -> Ticks:
+        """On a 24-hour clock."""
+        halves = column.map(lambda text: days[text].half if text else "", np.bytes_)
+        unread = column.map(lambda text: "|" in text, bool) & (clock < 0)
+        if (bad := unread | ((halves != b"") & (clock >= 13 * _HOUR))).any():
+            raise InputError(
+                f"the {role} of day is impossible", MEND, where=self._table.where(int(bad.argmax()))
+            )
+        clock = np.maximum(clock, 0)
+        clock[(halves != b"") & (clock >= 12 * _HOUR)] -= 12 * _HOUR
+        clock[halves == b"p"] += 12 * _HOUR
+        if undated := [text for text in column.texts if text.startswith("|")]:
+            if len(undated) < len(column.texts) - 1 or (np.diff(clock[column.codes > 0]) < -12 * _HOUR).any():
+                self._refuse(undated, "{} has no date, and the log runs over days", "Add the dates.")
+            self._table.notes.append(f"Each {role} is an hour of the day, and is put on 1 January 1970.")
+        return clock
+
+    def _order(self, days: Days) -> str:
+        unclear = [text for text, day in days.items() if not day.is_clear]
+        suiting = [self._reading.dates] if self._reading.dates else orders(days.values())
+        if suiting == ["month-first", "day-first"] and all("." in text[:3] for text in unclear):
+            suiting = ["day-first"]  # nobody writes the month first with points
+        if len(suiting) > 1:
+            doubtful = [text for text in unclear if len({days[text].dates[order] for order in suiting}) > 1]
+            choices = " or ".join(f"--set world.dates={order}" for order in suiting)
+            self._refuse(doubtful, "the date {} is ambiguous", f"Add {choices}, or write it as 2024-01-31.")
+        order = max(suiting or ORDERS, key=lambda order: sum(order in day.dates for day in days.values()))
+        if odd := [text for text, day in days.items() if order not in day.dates]:
+            self._refuse(odd, f"{{}} is not a {order} date", "Write all dates in one order.")
+        if unclear:
+            self._table.notes.append(f"Dates are {order}.")
+        return order
+
+    def _zone(self, days: Days) -> tzinfo | None:
+        """That of the dates which give none."""
+        if self._reading.zone is None:
+            if 0 < len(bare := [text for text, day in days.items() if not day.zone]) < len(days):
+                mend = "Say which it is in, as in --set world.zone=UTC."
+                self._refuse(bare, "{} has no time zone, though other rows have", mend)
+            return None
+        if (zone := zone_named(self._reading.zone)) is None:
+            raise InputError("unknown time zone", "Write, say, Europe/Madrid, UTC or +01:00.", path=("zone",))
+        if zone.utcoffset(None) is None:
+            self._table.notes.append("An hour that comes twice as the clocks go back is taken as the first.")
+        return zone
+
+    def _refuse(self, days: list[str], cause: str, mend: str) -> NoReturn:
+        """At the first row that has one of these days."""
+        for role, cell in self._cells.items():
+            among = f"{self.texts[f'{role} day']} IN ({', '.join(map(literal, days))})"
+            self._table.refuse(among, cell, cause, mend)
+        raise AssertionError(days)
 
 
-def zone_named(name: str) -> tzinfo | None:
-    with suppress(ValueError, KeyError, OSError):
-        if name.upper() in _HOURS:
-            return timezone(timedelta(hours=_HOURS[name.upper()]))
-        if match := _OFFSET.fullmatch(name):
-            sign, hours, minutes = match.groups("0")
-            return timezone(int(f"{sign}1") * timedelta(hours=int(hours), minutes=int(minutes)))
-        if "/" in name:
-            return ZoneInfo(name)
-    return None
-
-
-def orders(days: Iterable[Day]) -> list[str]:
-    """The orders that suit every date, one for each way in which they can be read."""
-    days = list(days)
-    suiting = [order for order in ORDERS if all(order in day.dates for day in days)]
-    return list({tuple(day.dates[order] for day in days): order for order in reversed(suiting)}.values())
-
-
-def utc(local: NDArray[np.int64], zone: tzinfo) -> NDArray[np.int64]:
-    """Microseconds by a zone's clocks, in UTC. An hour that comes twice is taken as the first."""
-    if (fixed := zone.utcoffset(None)) is not None:
-        return local - fixed // timedelta(microseconds=1)
-    quarters, which = np.unique(local // (900 * MICROSECONDS), return_inverse=True)
-    offsets = [zone.utcoffset(EPOCH + timedelta(minutes=15 * int(each))) for each in quarters]
-    return local - np.array(offsets, "timedelta64[us]").astype(np.int64)[which]
-
-
-def written(microseconds: int, zoned: bool) -> str:
-    moment = EPOCH + timedelta(microseconds=microseconds)
-    return (moment.replace(tzinfo=UTC) if zoned else moment).isoformat()
-
-
-def _dates(text: str) -> dict[str, date]:
-    if not text:
-        return dict.fromkeys(ORDERS, EPOCH.date())
-    bare = re.sub(r"(?<=\d)(st|nd|rd|th|T$)| at$", "", _WEEKDAY.sub("", text))
-    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", bare):
-        bare = "-".join(compact.groups())
-    parts = re.findall(r"[0-9]+|[^-/.,:\s0-9]+", bare.lower())
-    if len(parts) != 3:
-        return {}
-    readings = {order: found for order, places in ORDERS.items() if (found := _date(parts, places))}
-    if len(parts[0]) == 4 or not parts[0].isdigit() or not parts[1].isdigit():
-        # With the year first or the month in words there is one reading: 05-Jan-24 is the fifth.
-        return dict.fromkeys(ORDERS, list(readings.values())[-1]) if readings else {}
-    if "-" not in bare:
-        readings.pop("year-first", None)
-    return readings
-
-
-def _date(parts: list[str], places: tuple[int, int, int]) -> date | None:
-    year, month, day = (parts[place] for place in places)
-    named = [index for index, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month)]
-    with suppress(ValueError, OverflowError):
-        if len(year) in (2, 4) and len(day) <= 2 and (named or len(month) <= 2):
-            century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
-            found = date(century + int(year), named[0] if named else int(month), int(day))
-            return found if 1 < found.year < 9999 else None
-    return None
+def _absolute(of_day: Ticks, column: Coded, days: Days, order: str, zone: tzinfo | None) -> Ticks:
+    """Microseconds since 1970."""
+    dates = column.map(lambda text: (days[text].dates[order] - EPOCH.date()).days if text else 0, np.int64)
+    ticks = of_day + dates * 24 * _HOUR
+    zones = [None, *(days[text].zone or zone for text in column.texts[1:])]
+    for each in filter(None, set(zones)):
+        rows = np.array([other == each for other in zones])[column.codes]
+        ticks[rows] = utc(ticks[rows], each)
+    ticks[column.codes == 0] = NO_TIME
+    return ticks

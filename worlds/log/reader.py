@@ -1,7 +1,6 @@
 """Reads a user's log, and says what became of every row."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,19 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyworlds.core.errors import InputError, require_known
-from whyworlds.core.events import Event, is_hidden
+from whyworlds.core.events import is_hidden
 from whyworlds.core.table import EventTable
 from whyworlds.core.world import Setting
 from whyworlds.tables import Coded, Table, literal, number, open_table
-from whyworlds.worlds.log.columns import Columns, Reading, joined
+from whyworlds.worlds.log.columns import MISSING, Columns, Reading, joined
+from whyworlds.worlds.log.kinds import drop_blanks, kinds
 from whyworlds.worlds.log.rows import Rows, in_order, ties
 from whyworlds.worlds.log.spans import OFF, ON, add_ends
-from whyworlds.worlds.log.times import MISSING, NO_TIME, Times, times_in
+from whyworlds.worlds.log.times import NO_TIME, Times
+from whyworlds.worlds.log.timing import times_in
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-MAX_KINDS = 100_000
 _TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", *MISSING)
 
@@ -42,18 +42,18 @@ def read_log(source: "Path | DataFrame", reading: Reading, setting: Setting) -> 
     notes, names, values = table.notes, texts["event"], [*texts["value"]]
     for name in reading.categories:
         require_known(name, ["*", *names[1:]], "event", "categories")
-    notes += _sort(rows)
+    notes += drop_blanks(rows, names, values) + _sort(rows)
     if reading.duplicates == "drop":
         notes += _drop_duplicates(rows)
     rows.pop("rest", None)
     if columns.end:
         values += [value for value in (ON, OFF) if value not in values]
         notes += add_ends(rows, values.index(ON), values.index(OFF))
-    types = _types(rows, names, values, notes)
+    types = kinds(rows, names, values, notes)
     events = in_order(rows, types, texts["stream"], times.clock)
     streams = int(np.count_nonzero(np.bincount(events.stream)))
-    kinds = len({event.label for event in types if not event.given})
-    summary = f"Read {table.rows:,} rows from {table.label}: {kinds:,} kinds of event"
+    labels = len({event.label for event in types if not event.given})
+    summary = f"Read {table.rows:,} rows from {table.label}: {labels:,} kinds of event"
     return Read(events, [summary + f" in {streams:,} streams" * (streams > 1) + ".", *notes], times.origin)
 
 
@@ -141,48 +141,3 @@ def _drop_duplicates(rows: Rows) -> list[str]:
     kept[repeated] = False
     rows.keep(kept)
     return [f"Duplicate rows, left out: {len(repeated):,}. To count them, --set world.duplicates=keep."]
-
-
-def _types(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[str]) -> list[Event]:
-    """The kinds of event, whose indices replace the columns that they are made of."""
-    rows["measured"] = ~np.isnan(rows["number"])
-    parts = ("event", "value", "forced", "measured")
-    rows["type"], combinations = rows.groups(*parts)
-    if len(combinations) > MAX_KINDS:
-        mend = "Name columns whose texts repeat, or leave the values out with --set world.value=[]."
-        raise InputError(f"the log has over {MAX_KINDS:,} kinds of event", mend)
-    for part in parts:
-        del rows[part]
-    sensors = {name for name, *_, measured in combinations if measured}
-    types, mixed = [], []
-    gaps: Counter[str] = Counter()
-    counts = np.bincount(rows["type"]).tolist()
-    for (name, code, forced, measured), count in zip(combinations, counts, strict=True):
-        value = values[code]
-        gap = name in sensors and not measured and value.lower() in (*MISSING[1:], "inf", "-inf")
-        if gap:
-            gaps[value] += count
-        elif name in sensors and value:
-            mixed.append(f"{names[name]}={value}")
-        types.append(Event(0, 0.0, names[name], value or None, forced=bool(forced), given=gap))
-    if sensors:
-        notes.append(
-            f"Numbers are measurements for {_some(names[name] for name in sorted(sensors))}. "
-            "If they are codes, name the event with --category."
-        )
-    if gaps:
-        notes.append(
-            f"Readings that are {_some(gaps)}: {gaps.total():,}. Each is no cause or effect, "
-            "and leaves its sensor in no range until the next number."
-        )
-    spellings = Counter(label.casefold() for label in {event.label for event in types})
-    if alike := sorted(label for label, count in spellings.items() if count > 1):
-        notes.append(f"Names that differ only in letter case, kept apart: {_some(alike)}.")
-    if mixed:
-        notes.append(f"Texts among numbers, taken as categories: {_some(mixed)}.")
-    return types
-
-
-def _some(names: Iterable[str]) -> str:
-    names = list(names)
-    return ", ".join(map(repr, names[:5])) + f" and {len(names) - 5:,} more" * (len(names) > 5)
