@@ -1,13 +1,12 @@
 """The drawing of a world that has none: a tile for each event and state, which lights up as it happens."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from heapq import nlargest
 
 from whyworlds.core.events import TRIAL, Action, Event, Value, is_hidden
 from whyworlds.core.world import World
-from whyworlds.viewer.canvas import CENTRE, Canvas
+from whyworlds.viewer.canvas import CENTRE, Canvas, Spot
 from whyworlds.viewer.drawing import Drawing, Moment
 from whyworlds.viewer.geometry import Box
 from whyworlds.viewer.lettering import figure, natural
@@ -38,6 +37,12 @@ class Board(Drawing[World]):
         self.hint = "Click a tile to force it." if self.actions else ""
         self._stream: str | None = None
         self._several = self._overflowed = False
+        # Tiles are kept on a sheet, and only those that events have stirred are drawn again.
+        self._plan: Hashable = None
+        self._sheet: Canvas
+        self._cells: dict[str, Box] = {}
+        self._spots: dict[str, Spot] = {}
+        self._stirred: set[str] = set()
 
     def observe(self, events: Sequence[Event]) -> None:
         for event in events:
@@ -51,9 +56,9 @@ class Board(Drawing[World]):
                     self._overflowed = True
                     continue
                 self.tiles[name] = Tile()
-                vars(self).pop("_names", None)
             tile = self.tiles[name]
             tile.value = event.value
+            self._stirred.add(name)
             if not event.given:
                 tile.count, tile.last = tile.count + 1, event
 
@@ -65,37 +70,43 @@ class Board(Drawing[World]):
         if remarks:
             line, box = box.cut_bottom(12, 4)
             canvas.text(", ".join(remarks), line.centre, 10, MUTED, CENTRE)
-        names = [name for name in self._names if moment.truth or not is_hidden(name)]
-        if not names:
+        plan = box, canvas.scale, moment.truth, len(self.tiles)
+        if plan != self._plan:
+            self._plan, self._sheet = plan, Canvas(canvas.surface.copy(), canvas.scale)
+            self._cells = self._lay_out(box, moment.truth)
+            self._spots, self._stirred = {}, set(self._cells)
+        if not self._cells:
             placeholder(canvas, box, "Nothing has happened yet.")
-        gap = 8 if len(names) <= 30 else 3
-        wanted = min(190, max((canvas.measure(name) for name in names), default=0) + 30)
-        size = max(wanted, 110 if len(names) <= 30 else 40), 58 if len(names) <= 30 else 34
-        unnamed = {}
-        for name, cell in zip(names, box.tiles(len(names), size, gap), strict=True):
-            self._draw_tile(canvas, cell, name, moment)
-            if cell.w < wanted / 2 or cell.h < 12:
-                unnamed[name] = cell
-        self._draw_callouts(canvas, box, unnamed, moment)
+            return
+        lit = {name for name in self._stirred & self._cells.keys() if self._draw_tile(name, moment)}
+        self._stirred = lit
+        canvas.surface.blit(self._sheet.surface, rect := canvas.pixels(box), rect)
+        canvas.spots += self._spots.values()
+        small = (name for name in lit if self._cells[name].h < 12 or self._cells[name].w < 40)
+        self._draw_callouts(canvas, box, small)
 
-    def _draw_callouts(self, canvas: Canvas, box: Box, cells: dict[str, Box], moment: Moment) -> None:
+    def _lay_out(self, box: Box, hidden: bool) -> dict[str, Box]:
+        names = sorted((name for name in self.tiles if hidden or not is_hidden(name)), key=natural)
+        wanted = min(190, max(map(self._sheet.measure, names), default=0) + 30)
+        size, gap = ((max(wanted, 110), 58), 8) if len(names) <= 30 else ((wanted, 34), 3)
+        return dict(zip(names, box.tiles(len(names), size, gap), strict=True))
+
+    def _draw_callouts(self, canvas: Canvas, box: Box, names: Iterable[str]) -> None:
         """Tiles too small for their names are named while they are lit, as far as there is room."""
-        lit = [(last.time, name) for name in cells if (last := self.tiles[name].last)]
+        lit = [(last.time, name) for name in names if (last := self.tiles[name].last)]
         taken: list[Box] = []
-        for time, name in nlargest(MOST_CALLOUTS, lit):
-            width, (x, y) = min(canvas.measure(name, 11) + 12, box.w), cells[name].at(0.5, 0)
+        for _, name in nlargest(MOST_CALLOUTS, lit):
+            width, (x, y) = min(canvas.measure(name, 11) + 12, box.w), self._cells[name].at(0.5, 0)
             place = Box(min(max(x - width / 2, box.x), box.right - width), max(y - 18, 0), width, 17)
-            if moment.since(time) < GLOW and not any(map(place.touches, taken)):
+            if not any(map(place.touches, taken)):
                 taken.append(place)
                 canvas.rect(place, INK, 4)
                 canvas.text(name, place.centre, 11, WHITE, CENTRE, room=width)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return sorted(self.tiles, key=natural)
-
-    def _draw_tile(self, canvas: Canvas, cell: Box, name: str, moment: Moment) -> None:
-        tile = self.tiles[name]
+    def _draw_tile(self, name: str, moment: Moment) -> bool:
+        """Whether it is still lit."""
+        canvas, cell, tile = self._sheet, self._cells[name], self.tiles[name]
+        canvas.rect(cell, WHITE)
         glow = max(0, 1 - moment.since(tile.last.time) / GLOW) if tile.last else 0
         hue = HIDDEN if is_hidden(name) else FORCED if tile.last and tile.last.forced else ORANGE
         rest = WHITE if is_hidden(name) else PAPER
@@ -113,9 +124,11 @@ class Board(Drawing[World]):
             canvas.text(
                 status, cell.at(0.5, 0.7), size - 1, INK if stated else MUTED, CENTRE, bold=stated, room=room
             )
-        elif cell.h >= 12 and cell.w >= 24:
+        elif cell.h >= 12 and cell.w >= 40:
             canvas.text(name, cell.centre, min(11, cell.h - 3), INK, CENTRE, room=cell.w - 2)
-        canvas.button(cell, self._action(name), f"{name}: {status}")
+        canvas.spots.clear()
+        self._spots[name] = Spot(cell, f"{name}: {status}", self._action(name))
+        return glow > 0
 
     def _action(self, name: str) -> Action | None:
         """A click on a state moves it on to its next setting."""

@@ -10,7 +10,7 @@ import pygame
 
 from whyworlds.core.events import Action
 from whyworlds.viewer import lettering
-from whyworlds.viewer.geometry import Box, Point, polar, towards
+from whyworlds.viewer.geometry import Box, Point, polar
 from whyworlds.viewer.palette import INK, WHITE, Colour
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
@@ -69,11 +69,6 @@ class Canvas:
         for start, end in pairwise(map(self._scaled, points)):
             pygame.draw.aaline(self.surface, colour, start, end, stroke)
 
-    def dashes(self, start: Point, end: Point, colour: Colour, width: float = 1) -> None:
-        length = math.dist(start, end)
-        for along in range(0, int(min(length, 4000)), 8):
-            self.line([towards(start, end, at) for at in (along, min(along + 4, length))], colour, width)
-
     def polygon(self, points: Sequence[Point], fill: Colour) -> None:
         corners = [(round(x), round(y)) for x, y in map(self._scaled, points)]
         pygame.draw.polygon(self.surface, fill, corners)
@@ -95,6 +90,14 @@ class Canvas:
         """Stamp what `paint(canvas, *args)` draws on a canvas 100 wide. It is painted once for each size."""
         size = max(1, round(box.w * self.scale)), max(1, round(box.h * self.scale))
         self.surface.blit(_sprite(paint, size, args), (round(box.x * self.scale), round(box.y * self.scale)))
+
+    def inlay(self, paint: Callable[..., None], box: Box, *args: object) -> None:
+        """Let `paint(canvas, *args)` fill a white box. While `args` stay equal, the picture is reused."""
+        rect = self.pixels(box)
+        part = _inlay(paint, rect.size, self.scale, args)
+        self.surface.blit(part.surface, rect)
+        for spot in part.spots:
+            self.button(spot.box._replace(x=spot.box.x + box.x, y=spot.box.y + box.y), spot.click, spot.tip)
 
     def text(
         self,
@@ -132,7 +135,8 @@ class Canvas:
         """As many lines as the box holds; returns their height."""
         lines, fitting = list(self.wrap(text, box.w, size)), max(1, int(box.h / (size * LEADING) + 0.01))
         if len(lines) > fitting:
-            lines[fitting - 1 :] = [" ".join(lines[fitting - 1 :])]
+            lines[fitting - 1 :] = [self.wrap(lines[fitting - 1], box.w - size - 2, size)[0] + "…"]
+            self.button(box, None, text)
         for index, line in enumerate(lines):
             at = box.x + box.w * align, box.y + (index + 0.5) * size * LEADING
             self.text(line, at, size, colour, align, room=box.w)
@@ -156,8 +160,11 @@ class Canvas:
                 for y, top in ((rect.top, 0), (rect.bottom - radius, radius)):
                     self.surface.blit(disc, (x, y), (left, top, radius, radius))
             for y in (rect.top, rect.bottom - radius):
-                pygame.draw.rect(self.surface, colour, (rect.x + radius, y, rect.w - 2 * radius, radius))
-        pygame.draw.rect(self.surface, colour, rect.inflate(0, -2 * radius))
+                self._fill(pygame.Rect(rect.x + radius, y, rect.w - 2 * radius, radius), colour)
+        self._fill(rect.inflate(0, -2 * radius), colour)
+
+    def _fill(self, rect: pygame.Rect, colour: Colour) -> None:
+        self.surface.fill(colour, rect.clip(self.surface.get_clip()))
 
 
 @lru_cache(maxsize=1024)
@@ -167,6 +174,16 @@ def _disc(radius: int, colour: Colour) -> pygame.Surface:
     large.fill((*colour, 0))
     pygame.draw.circle(large, colour, (fine, fine), fine)
     return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
+
+
+@lru_cache(maxsize=32)
+def _inlay(
+    paint: Callable[..., None], size: tuple[int, int], scale: float, args: tuple[object, ...]
+) -> Canvas:
+    canvas = Canvas(pygame.Surface((max(size[0], 1), max(size[1], 1))), scale)
+    canvas.surface.fill(WHITE)
+    paint(canvas, *args)
+    return canvas
 
 
 @lru_cache(maxsize=256)

@@ -1,15 +1,17 @@
 """A session played again with no window, at a fixed frame rate, into a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
 
 import pygame
 
 from whyworlds.core.errors import InputError
-from whyworlds.core.events import Event
+from whyworlds.core.events import Event, Value
 from whyworlds.runs.output import new_file
 from whyworlds.runs.report import Report
 from whyworlds.runs.spreadsheet import write_csv
@@ -32,7 +34,18 @@ MOST_FRAMES = 200_000
 STIMULUS = 800, 500
 STAGE = 560, 350
 """The least room, in a canvas's units, that a world gets in a stimulus."""
-COLUMNS = ("frame", "seconds", "time", "event", "value", "stream", "forced")
+PATIENCE = 30
+"""After this many seconds of work, a slow agent's beliefs are no longer read at every event."""
+
+
+class Onset(NamedTuple):
+    frame: int
+    seconds: float
+    time: float
+    event: str
+    value: Value | None
+    stream: str
+    forced: str
 
 
 @dataclass
@@ -69,55 +82,51 @@ class Film:
     def shoot(self, take: Take, view: View, end: float) -> Report:
         """`end` is the time at which the run is known to end."""
         player = Player(take)
-        player.end = player.clock.ticks(end)
-        view = replace(view, help=False, notice="")
-        screen = Screen(Controls(player, view), buttons=False)
-        surface = pygame.Surface(
-            self.size or (STIMULUS if self.stimulus else USUAL if self.format != ".gif" else SMALLEST)
-        )
-        onsets: list[tuple[object, ...]] = []
+        player.end, player.playing = player.clock.ticks(end), True
+        screen = Screen(Controls(player, replace(view, help=False, notice="")), buttons=False)
+        usual = STIMULUS if self.stimulus else SMALLEST if self.format == ".gif" else USUAL
+        surface = pygame.Surface(self.size or usual)
+        onsets: list[Onset] = []
         if self.format == ".png":
-            player.seek(player.end)
+            player.finish()
             pygame.image.save(self._paint(screen, surface, eagerly=True), self._draft)
         else:
+            length = player.clock.time(player.end - player.start)
+            if self.stimulus:
+                player.pace = self.speed or 1
+            else:
+                player.pace = player.pace * self.speed if self.speed else max(player.pace, length / LONGEST)
+            count = ceil((length / player.pace + LINGER) * self.rate) + 1
+            if count > MOST_FRAMES:
+                mend = "Raise --speed, lower --fps or shorten the run."
+                raise InputError(
+                    f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend
+                )
             write = write_gif if self.format == ".gif" else write_mp4
-            write(self._draft, self._frames(screen, surface, onsets), self.rate)
+            write(self._draft, self._frames(screen, surface, count, onsets), self.rate)
         if self._table:
-            write_csv(self._table, COLUMNS, onsets)
+            write_csv(self._table, Onset._fields, onsets)
         return player.session.simulation.run().report()
 
     def _frames(
-        self, screen: Screen, surface: pygame.Surface, onsets: list[tuple[object, ...]]
+        self, screen: Screen, surface: pygame.Surface, count: int, onsets: list[Onset]
     ) -> Iterator[pygame.Surface]:
-        """Frame n shows the time n / fps, so an event starts in the first frame that is not before it."""
-        player, frame = screen.player, 0
-        seconds = player.clock.time(player.extent - player.start) / player.pace * (player.end != player.start)
-        speed = self.speed or (1 if self.stimulus else max(1, seconds / LONGEST))
-        count = ceil(seconds / speed * self.rate - 1e-9) + ceil(LINGER / min(speed, 1) * self.rate) + 1
-        if count > MOST_FRAMES:
-            mend = "Raise --speed, lower --fps or shorten the run."
-            raise InputError(f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend)
-
-        def note(events: Sequence[Event]) -> None:
-            onsets.extend(
-                (
-                    frame,
-                    frame / self.rate,
-                    each.time,
-                    each.name,
-                    each.value,
-                    each.stream,
-                    str(each.forced).lower(),
-                )
-                for each in events
-                if not each.given
-            )
-
-        if self.onsets:
-            player.session.simulation.subscribe(note, agent=screen.controls.agent)
+        """Frame n shows the second n / fps, so an event starts in the first frame that is not before it."""
+        player, simulation, spent = screen.player, screen.player.session.simulation, 0.0
+        events: list[Event] = []
+        simulation.subscribe(events.extend, agent=screen.controls.agent)
         for frame in range(count):
-            player.go(player.start + player.clock.ticks(frame * speed * player.pace / self.rate))
-            yield self._paint(screen, surface, eagerly=player.session.simulation.finished)
+            player.go(player.start + player.clock.ticks(frame * player.pace / self.rate))
+            onsets += (
+                Onset(frame, frame / self.rate, e.time, e.name, e.value, e.stream, str(e.forced).lower())
+                for e in events
+                if self.onsets and not e.given
+            )
+            began = perf_counter()
+            self._paint(screen, surface, eagerly=simulation.finished or (bool(events) and spent < PATIENCE))
+            spent += perf_counter() - began
+            events.clear()
+            yield surface
 
     def _paint(self, screen: Screen, surface: pygame.Surface, eagerly: bool) -> pygame.Surface:
         if self.stimulus:

@@ -27,6 +27,7 @@ GLIMPSE = 12
 class Gallery:
     def __init__(self) -> None:
         self.entries = [(name, Source.read(path).data) for name, path in bundled().items()]
+        self.entries.sort(key=lambda entry: "sweep" in entry[1])  # those are meant for `batch`
         self.closed = False
         self.chosen: str | None = None
         self._view, self._selected, self._columns, self._scale = View(), 0, 1, 1.0

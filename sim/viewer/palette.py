@@ -1,5 +1,7 @@
 """Greys, and the Okabe-Ito hues, which stay apart under the common kinds of colour blindness."""
 
+from functools import lru_cache
+
 Colour = tuple[int, int, int]
 
 WHITE = (255, 255, 255)
@@ -31,6 +33,7 @@ def series(index: int) -> Colour:
     return SERIES[index % len(SERIES)]
 
 
+@lru_cache(maxsize=1024)
 def mix(start: Colour, end: Colour, share: float) -> Colour:
     """The colour that lies `share` of the way from `start` to `end`."""
     share = min(max(share, 0), 1)

@@ -54,6 +54,11 @@ class Player:
         )
 
     @property
+    def lull(self) -> float:
+        """The seconds until something happens."""
+        return self.clock.time(self.session.horizon - self.tick) / (self.pace * self.speed)
+
+    @property
     def extent(self) -> int:
         """The tick at the right of the scrubber. Where the end is not known, it doubles as need be."""
         if self.end is not None and self.end >= self.furthest and self.end > self.start:

@@ -27,6 +27,8 @@ VISIBLE = 12
 TURNS = 24
 LEAST = 230, 200
 """A card that has less room than this draws everything smaller."""
+STRIPS = ("timeline", "sliders")
+"""The cards that are meant to be low."""
 
 
 @dataclass
@@ -35,6 +37,10 @@ class Card:
     origin: Point = (0, 0)
     """In the window's pixels."""
     stamp: Hashable = None
+
+    @property
+    def frame(self) -> pygame.Surface:
+        return self.canvas.surface.get_abs_parent()
 
     def local(self, pixel: Point) -> Point:
         scale = self.canvas.scale
@@ -114,25 +120,22 @@ class Screen:
         live: bool = False,
     ) -> None:
         """A `live` card reads the simulation, so it keeps its old picture while that is moving."""
-        canvas.rect(box, WHITE, 10, RULE)
-        inner = canvas.pixels(box.inset(4))
+        outer, inner = canvas.pixels(box), canvas.pixels(box.inset(4))
         card = self._cards.get(name)
-        stamp = stamp, self.changes, inner.size, self.view.beliefs, self.view.truth
-        ready = self.controls.worker.still or not live
-        if card is None or (card.stamp != stamp and ready):
-            reusable = card and card.canvas.surface.get_size() == inner.size
-            surface = (
-                card.canvas.surface if card and reusable else pygame.Surface(inner.size, 0, canvas.surface)
-            )
-            surface.fill(WHITE)
-            strip = name in ("timeline", "sliders")
-            scale = min(self.scale, inner.w / LEAST[0], inf if strip else inner.h / LEAST[1])
-            card = self._cards[name] = Card(Canvas(surface, max(scale, 0.7 * self.scale)))
-            if ready:
-                paint(card.canvas)
-                card.stamp = stamp
+        if card is None or card.frame.get_size() != outer.size:
+            frame = Canvas(pygame.Surface(outer.size, 0, canvas.surface), self.scale)
+            frame.surface.fill(PAPER)
+            frame.rect(frame.box, WHITE, 10, RULE)
+            scale = min(self.scale, inner.w / LEAST[0], inf if name in STRIPS else inner.h / LEAST[1])
+            part = frame.surface.subsurface(inner.move(-outer.x, -outer.y))
+            card = self._cards[name] = Card(Canvas(part, max(scale, 0.7 * self.scale)))
+        stamp = stamp, self.changes, self.view.beliefs, self.view.truth
+        if card.stamp != stamp and (self.controls.worker.still or not live):
+            card.canvas, card.stamp = Canvas(card.canvas.surface, card.canvas.scale), stamp
+            card.canvas.surface.fill(WHITE)
+            paint(card.canvas)
         card.origin = inner.topleft
-        canvas.surface.blit(card.canvas.surface, inner, ((0, 0), inner.size))
+        canvas.surface.blit(card.frame, outer)
         self.layers.append(card)
 
     def _world(self, agent: str | None, named: bool, canvas: Canvas) -> None:

@@ -20,8 +20,8 @@ STOPS = 60
 """How often a leap through time stops to read beliefs, so that they have a history."""
 PATIENCE = 0.4
 """The seconds that a leap may spend on those readings before it spaces them out."""
-REST = 3
-"""After a reading, an agent is left alone for this many times as long as it took."""
+REST, LONG_REST = 3, 8
+"""An agent is left alone for this many times as long as a reading takes; longer if that stalls the world."""
 SILENCE = 0.08
 """The least seconds between readings while nothing happens."""
 
@@ -105,13 +105,16 @@ class Session:
             self.think(eagerly=spent < PATIENCE)
             spent += perf_counter() - began
 
-    def think(self, eagerly: bool) -> None:
-        """Read the beliefs that are out of date: all of them, or those of the agents who have rested."""
+    def think(self, eagerly: bool, lull: float = inf) -> None:
+        """Read the beliefs that are out of date: all of them, or those of the agents who have rested.
+
+        The world stands still if a reading outlasts the `lull`, the seconds until its next event.
+        """
         for name in self.minds:
             stage = self.simulation.stage(name)
             now, events, ended, cost = self._read.get(name, (None, None, 0.0, 0.0))
             quiet, began = events == stage.kernel.events, perf_counter()
-            rested = began - ended >= max(REST * cost, SILENCE * quiet)
+            rested = began - ended >= max((REST if cost < lull else LONG_REST) * cost, SILENCE * quiet)
             if not (quiet and now == stage.now) and (eagerly or rested):
                 scores = stage.world.scores() if stage.actor else {}
                 time = self.simulation.clock.time(stage.now)

@@ -19,7 +19,7 @@ from whyworlds.viewer.widgets import SMALL, heading, placeholder
 ROW = 15
 GRAIN = 5
 """Events nearer to each other than this share a mark."""
-MOST_ARROWS = 60
+MOST_ARROWS = 40
 ABSENT = {"nowhere", "off", "false"}
 """Values that are drawn as no band at all."""
 

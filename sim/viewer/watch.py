@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from os import PathLike
 from pathlib import Path
 
@@ -69,18 +69,24 @@ def watch(
     take = Take(load(scenario, set=set, plugins=plugins), seed)
     view = _view(take, agent, _listed(show), _listed(hide))
     film = None if record is None else Film(Path(record), stimulus, fps, pixels, speed)
+    inside = film and out is not None and Path(out).resolve() in film.path.resolve().parents
     with ExitStack() as files:
-        folder = None if out is None else files.enter_context(new_folder(out))
-        if film:
+        if film and not inside:
             film.reserve(files)
-        if headless:
-            simulation = take.simulation()
-        else:
-            player = Player(take, speed or 1)
-            with opened(pixels or USUAL) as window:
-                _present(window, player, view)
-            take, simulation = player.session.take, player.session.simulation
-        report = recording.record(take.simulation(), folder) if folder else simulation.run().report()
+        # The session is saved before it is filmed, so that a film that fails does not take it along.
+        with nullcontext() if out is None else new_folder(out) as folder:
+            simulation = None
+            if not headless:
+                player = Player(take, speed or 1)
+                with opened(pixels or USUAL) as window:
+                    _present(window, player, view)
+                take, simulation = player.session.take, player.session.simulation
+            if folder:
+                report = recording.record(take.simulation(), folder)
+            else:
+                report = (simulation or take.simulation()).run().report()
+        if film and inside:
+            film.reserve(files)
         return film.shoot(take, view, report["time"]) if film else report
 
 

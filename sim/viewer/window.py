@@ -24,6 +24,8 @@ NOTICE, DWELL = 3.5, 0.45
 """The seconds for which a notice shows, and for which the mouse must rest to get a tip."""
 LONGEST_FRAME = 0.1
 """After a stall, the run goes on from where it was."""
+REPEATING = (pygame.K_LEFT, pygame.K_RIGHT)
+"""The keys that go on working while they are held."""
 UNSEEN_DRIVERS = ("dummy", "offscreen")
 
 
@@ -45,7 +47,7 @@ def opened(size: tuple[int, int]) -> Iterator[pygame.Window]:
             raise pygame.error
         desktop = pygame.display.get_desktop_sizes()[0]
         w, h = (max(least, min(*pair)) for least, *pair in zip(SMALLEST, size, desktop, strict=True))
-        window = pygame.Window("whyworlds", (w, h), resizable=True)
+        window = pygame.Window("whyworlds", (w, h), resizable=True, allow_high_dpi=True)
     except pygame.error:
         pygame.display.quit()
         mend = "Add --headless to run without one, and --record FILE.gif to get a film."
@@ -73,17 +75,25 @@ def sharing() -> Iterator[None]:
 
 def show(window: pygame.Window, page: Page) -> bool:
     """Until the page closes. False if the whole window was closed instead."""
-    clock, fullscreen = pygame.Clock(), False
+    clock, fullscreen, held = pygame.Clock(), False, set[int]()
     while not page.closed:
         seconds = min(clock.tick(FRAME_RATE) / 1000, LONGEST_FRAME)
         for event in pygame.event.get():
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 return False
-            if event.type == pygame.KEYDOWN and BY_KEY.get(key_name(event)) == "fullscreen":
-                window.set_windowed() if fullscreen else window.set_fullscreen(desktop=True)
-                fullscreen = not fullscreen
-            else:
-                page.handle(event)
+            if event.type == pygame.KEYUP:
+                held.discard(event.key)
+            elif event.type == pygame.KEYDOWN:
+                if event.key in held and event.key not in REPEATING:
+                    continue
+                held.add(event.key)
+                if BY_KEY.get(key_name(event)) == "fullscreen":
+                    window.set_windowed() if fullscreen else window.set_fullscreen(desktop=True)
+                    fullscreen = not fullscreen
+            elif hasattr(event, "pos"):  # on a dense display, the mouse counts in coarser steps than pixels
+                density = window.get_surface().get_width() / window.size[0]
+                event.dict["pos"] = event.pos[0] * density, event.pos[1] * density
+            page.handle(event)
         page.frame(window.get_surface(), seconds)
         window.flip()
     return True

@@ -77,4 +77,4 @@ class Worker:
             order()
         finally:
             self.still = True
-        self.player.session.think(eagerly=False)
+        self.player.session.think(eagerly=False, lull=self.player.lull)

@@ -86,7 +86,7 @@ def test_lifting_a_ball_moves_the_beliefs(watching):
     for _ in range(3):
         user.click("A")
     assert best(user).name == "A causes B"
-    # B follows each time: certain if A causes it, and as likely as its hidden cause, 0.47, in the other three.
+    # B follows each time: certain if A causes it, and as likely as its hidden cause, 0.47, if not.
     assert best(user).probability == pytest.approx(1 / (1 + 3 * 0.47**3))
 
 
@@ -241,9 +241,10 @@ def test_the_gallery_offers_every_bundled_scenario():
     pygame.display.init()
     gallery, surface = Gallery(), pygame.Surface((1024, 640))
     gallery.frame(surface, 0)
-    assert [name for name, _ in gallery.entries] == list(whyworlds.list())
+    names = [name for name, _ in gallery.entries]
+    assert {*names} == {*whyworlds.list()}
     for key in (pygame.K_RIGHT, pygame.K_RETURN):
         gallery.handle(pygame.Event(pygame.KEYDOWN, key=key))
-    assert gallery.chosen == list(whyworlds.list())[1]
+    assert gallery.chosen == names[1]
     gallery.handle(pygame.Event(pygame.MOUSEBUTTONDOWN, button=1, pos=(100, 100)))
-    assert gallery.chosen == next(iter(whyworlds.list()))
+    assert gallery.chosen == names[0]

@@ -77,10 +77,12 @@ def test_a_film_of_the_whole_window_gives_the_report_of_run(tmp_path):
 
 def test_headless_prints_what_run_prints_and_saves_a_replay(cli, tmp_path):
     options = "nitrox-chain", "--seed", 2, "--json"
-    watched = cli("watch", *options, "--headless", "--record", tmp_path / "x.png", "--out", tmp_path / "out")
+    watched = cli(
+        "watch", *options, "--headless", "--record", tmp_path / "out" / "x.png", "--out", tmp_path / "out"
+    )
     assert watched == cli("run", *options)
     assert json.loads((tmp_path / "out" / "report.json").read_text()) == json.loads(watched.out)
-    assert Image.open(tmp_path / "x.png").size == (1280, 760)
+    assert Image.open(tmp_path / "out" / "x.png").size == (1280, 760)
 
 
 @pytest.mark.parametrize(

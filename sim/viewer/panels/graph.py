@@ -33,9 +33,15 @@ def draw_graph(
     canvas: Canvas, box: Box, title: str, arrows: Sequence[Arrow], colour: Colour = BELIEF
 ) -> None:
     """`arrows` has the strongest first."""
+    total = len({arrow[:2] for arrow in arrows})
+    canvas.inlay(_paint, box, title, tuple(arrows[:MOST_LINKS]), total, colour)
+
+
+def _paint(canvas: Canvas, title: str, arrows: Sequence[Arrow], total: int, colour: Colour) -> None:
+    box = canvas.box
     links = {(arrow.cause, arrow.effect): arrow for arrow in reversed(arrows)}
     edges = tuple(dict.fromkeys((arrow.cause, arrow.effect) for arrow in arrows))
-    edges, total, height = edges[:MOST_LINKS], len(edges), box.h - 20
+    height = box.h - 20
     width = min(64, max((canvas.measure(name, 11) for edge in edges for name in edge), default=0) + 18)
     across = _fit(
         edges, max(2, int((box.w + ACROSS) // (width + ACROSS))), max(1, int(height // (NODE + APART)))

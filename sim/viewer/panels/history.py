@@ -39,7 +39,7 @@ class History:
                 x, y = plot.at(max(0, time - start) / length, 1 - probabilities.get(name, 0))
                 if len(points) > 1 and abs(points[-2][1] - y) + abs(points[-1][1] - y) < 0.2:
                     points.pop()
-                elif points and abs(points[-1][1] - y) > 4:
+                elif points and abs(points[-1][1] - y) > (0.2 if x - points[-1][0] > 5 else 4):
                     points.append((x, points[-1][1]))  # a belief holds until the event that changes it
                 points.append((x, y))
             canvas.line(points, colour, 2)

@@ -79,9 +79,12 @@ class PosteriorPanel(Panel[Posterior]):
                 canvas.text(title, (column.x, box.y + 8), 10, MUTED, room=column.w + 8)
         for each, row in zip(shown, body.grid(1, fitting), strict=False):
             picture, words = Box.around(row.centre, row.w, min(row.h, ROW + 14)).cut_left(width, 12)
-            sketch(canvas, picture.inset(0, 3), nodes, each.edges, self._colours[each.name])
+            canvas.inlay(
+                sketch, picture, tuple(nodes), tuple(map(tuple, each.edges)), self._colours[each.name]
+            )
             y = words.centre[1] - (14 if view.bayes else 9)
-            used = tag(canvas, "true", (words.right, y), TRUTH) + 6 if shape(each.edges) == true else 0
+            right = true is not None and shape(each.edges) == true
+            used = tag(canvas, "true", (words.right, y), TRUTH) + 6 if right else 0
             canvas.text(arrows(each.name), (words.x, y), 12, room=words.w - used)
             if view.bayes:
                 self._draw_bayes(canvas, Box(words.x, y + 11, words.w, 8), each, best)

@@ -14,7 +14,8 @@ from whyworlds.viewer.palette import INK, MUTED, WHITE, Colour, tint
 MOST_NODES = 16
 
 
-def sketch(canvas: Canvas, box: Box, nodes: Sequence[str], edges: Sequence[Edge], colour: Colour) -> None:
+def sketch(canvas: Canvas, nodes: Sequence[str], edges: Sequence[Edge], colour: Colour) -> None:
+    box = canvas.box.inset(0, 3)
     if len(nodes) > MOST_NODES:
         canvas.text(f"{len(edges):,} links", box.centre, 11, MUTED, CENTRE, room=box.w)
         return
