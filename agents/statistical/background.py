@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY, Floats, Ints
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, runs, totals
+from whyworlds.agents.statistical.rhythm import period
 from whyworlds.agents.statistical.timeline import Timeline
 
 NEIGHBOURS = (8, 40, 300)
 """The activity around a moment is measured over this many events on either side."""
 OWN_NEIGHBOURS = 20
+PHASES = 24
+MOST_CELLS = 200_000
 STEEPEST = 50
 """A rate is held to this multiple of its mean, or a cascade of effects would pass for a busy spell."""
 
@@ -41,11 +44,42 @@ class Background:
         cumulative = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()]).ravel()
         self._shared = [Profile(np.full(len(time), 1 / timeline.duration), knots, cumulative)]
         self._shared += self._local(np.arange(len(time)), NEIGHBOURS)
+        self._phases = self._cycle()
 
     def profiles(self, rows: Ints) -> list[Profile]:
         """For the events of one type. The first profile is flat."""
         shared = [profile._replace(density=profile.density[rows]) for profile in self._shared]
-        return shared + self._local(rows, [OWN_NEIGHBOURS])
+        return shared + self._local(rows, [OWN_NEIGHBOURS]) + self._by_the_clock(rows)
+
+    def _cycle(self) -> tuple[Floats, Floats, Ints] | None:
+        """If the log has a cycle: cells that cover the streams, with their starts, lengths and phases."""
+        timeline = self._timeline
+        length = period([timeline.tick[rows] for rows in timeline.rows])
+        if not length or (width := length / PHASES / timeline.step) < max(
+            timeline.duration / MOST_CELLS, 0.3
+        ):
+            return None
+        counts = np.ceil((timeline.closes - timeline.opens) / width).astype(np.int64) + 1
+        closes = timeline.closes.repeat(counts)
+        starts = np.minimum(timeline.opens.repeat(counts) + width * runs(0 * counts, counts), closes)
+        lengths = np.minimum(width, closes - starts)
+        phases = timeline.ticks(starts + lengths / 2) / length % 1 * PHASES
+        return starts, lengths, phases.astype(np.int64) % PHASES
+
+    def _by_the_clock(self, rows: Ints) -> list[Profile]:
+        if self._phases is None:
+            return []
+        starts, lengths, phases = self._phases
+        own = phases[starts.searchsorted(self._timeline.time[rows], "right") - 1]
+
+        def smoothed(values: Floats) -> Floats:
+            return np.roll(values, 1) + 2 * values + np.roll(values, -1)
+
+        watched = smoothed(totals(phases, lengths, PHASES)) + TINY
+        rates = smoothed(np.bincount(own, minlength=PHASES).astype(float)) / watched
+        mass = (rates[phases] * lengths).cumsum()
+        density = np.maximum(rates - 2 / watched, 0)[own]
+        return [Profile(density / mass[-1], starts, np.append(0, mass[:-1]) / mass[-1])]
 
     def _local(self, rows: Ints, scales: Iterable[int]) -> list[Profile]:
         """Nearest-neighbour rates, which stop at the ends of each stream."""

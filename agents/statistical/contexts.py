@@ -1,6 +1,7 @@
 """Finds the OR of ANDs of tests on states that picks out the triggers which did their work."""
 
 from collections.abc import Callable
+from functools import partial
 from math import log
 
 import numpy as np
@@ -37,68 +38,72 @@ class ContextSearch:
         """The context, and its gain over having none, net of its price."""
         if not self._tests:
             return 0, ()
-        centred = self._everywhere - self._everywhere.mean()
-        counts = self._passes @ self._passes.T
-        contrast = (self._passes * centred) @ self._passes.T / np.sqrt(counts + 1)
-        a, b = divmod(int(contrast.argmax()), len(counts))
-        inside = self._passes[a] * self._passes[b] > 0
-        context: list[Clause] = []
+        context = self._cover()
         for _ in range(2):
-            if not inside.any():
-                return 0, ()
-            context = self._cover(self._scores(inside))
-            inside = self._met(context)
+            context = self._polished(context, self._scores(self._met(context))) if context else context
+        inside = self._met(context)
         if not inside.any():
             return 0, ()
         gain = self._scores(inside)[inside].sum() - self._everywhere.sum()
         return float(gain) - sum(map(self._cost, context)) - 2, context
 
-    def _cover(self, scores: Floats) -> list[Clause]:
+    def _cover(self) -> list[Clause]:
+        """Peel off clause after clause whose triggers do plainly better than those left."""
         context: list[Clause] = []
-        while len(context) < MOST_CLAUSES:
-            left = scores * ~self._met(context)
-            clause = self._polished(self._grow(left), left)
-            if not clause or left @ self._met([clause]) <= self._cost(clause):
-                break
+        while len(context) < MOST_CLAUSES and (clause := self._grow(~self._met(context))):
             context.append(clause)
-        for clause in list(context):
-            place = context.index(clause)
-            left = scores * ~self._met(context[:place] + context[place + 1 :])
-            context[place] = self._polished(clause, left)
-            if not context[place] or left @ self._met([context[place]]) <= self._cost(context[place]):
-                del context[place]
         return context
 
-    def _grow(self, scores: Floats) -> Clause:
-        """From the best pair of tests, since neither half of an exclusive OR tells anything alone."""
-        both = (self._passes * scores) @ self._passes.T - self._price * (1 - np.eye(len(self._tests)))
-        chosen = list(dict.fromkeys(divmod(int(both.argmax()), len(both))))
-        while len(chosen) < MOST_TESTS + 2:
-            inside = scores * self._passes[chosen].prod(axis=0)
-            gains = self._passes @ inside
-            if gains.max() <= inside.sum() + self._price:
-                break
-            chosen.append(int(gains.argmax()))
+    def _grow(self, among: Mask) -> Clause:
         clause: Clause = {}
-        for state, test in (self._tests[index] for index in chosen):
-            if state not in clause or isinstance(clause[state], Not):
-                clause[state] = test
+        inside = among
+        while len(clause) < MOST_TESTS and inside.sum() > 1:
+            centred = (self._everywhere - self._everywhere[inside].mean()) * inside
+            size, spread = inside.sum(), centred[inside].var() + TINY
+            passes = self._passes * inside
+            # Pairs of tests, since neither half of an exclusive OR tells anything alone.
+            counts, sums = passes @ passes.T, (passes * centred) @ passes.T
+            gains = sums * abs(sums) / (2 * spread * np.maximum(counts * (1 - counts / size), 0.5))
+            gains -= self._price * (2 - np.eye(len(counts)))
+            if gains.max() <= 0:
+                break
+            before = dict(clause)
+            for state, test in (self._tests[index] for index in divmod(int(gains.argmax()), len(gains))):
+                if state not in clause or isinstance(clause[state], Not):
+                    clause[state] = test
+            if not (chosen := among & self._met([clause])).any() or (chosen == among).all():
+                return before
+            midpoint = (self._everywhere[chosen].mean() + self._everywhere[among & ~chosen].mean()) / 2
+            clause = self._fitted(clause, (self._everywhere - midpoint) * among)
+            if clause == before or len(clause) == len(before):
+                break
+            inside = among & self._met([clause])
         return clause
 
-    def _polished(self, clause: Clause, scores: Floats) -> Clause:
-        """With each range fitted exactly, and without the tests that do not pay their way."""
+    def _fitted(self, clause: Clause, scores: Floats) -> Clause:
+        """With the best bounds for each of its ranges."""
         clause = dict(clause)
-        for state in [*clause, *clause]:
-            if state in clause and isinstance(clause[state], Range):
-                others = {name: test for name, test in clause.items() if name != state}
-                clause[state] = _best_range(self._readings[state].number, scores * self._met([others]))
-        for state in list(clause):
-            others = {name: test for name, test in clause.items() if name != state}
-            if scores @ self._met([others]) - self._cost(others) >= scores @ self._met([clause]) - self._cost(
-                clause
-            ):
-                clause = others
+        for state in clause:
+            if isinstance(clause[state], Range):
+                others = self._met([_without(clause, state)])
+                clause[state] = _best_range(self._readings[state].number, scores * others)
         return clause
+
+    def _polished(self, context: list[Clause], scores: Floats) -> list[Clause]:
+        """Without the tests and clauses that do not pay their way. Nothing is left if no test does."""
+        todo, done = list(context), list[Clause]()
+        while todo:
+            clause = todo.pop(0)
+            left = scores * ~self._met(todo + done)
+            clause = self._fitted(clause, left)
+            for state in list(clause):
+                clause = max(_without(clause, state), clause, key=partial(self._worth, left))
+            if self._worth(left, clause) > 0:
+                done.append(clause)
+        return done if all(done) else []
+
+    def _worth(self, scores: Floats, clause: Clause) -> float:
+        return float(scores @ self._met([clause])) - self._cost(clause)
 
     def _met(self, context: list[Clause]) -> Mask:
         met = np.zeros(self._size, bool)
@@ -108,6 +113,10 @@ class ContextSearch:
 
     def _cost(self, clause: Clause) -> float:
         return sum(self._price + 3 * isinstance(test, Range) for test in clause.values())
+
+
+def _without(clause: Clause, state: str) -> Clause:
+    return {name: test for name, test in clause.items() if name != state}
 
 
 def _tests(readings: Readings) -> list[Test]:

@@ -1,16 +1,13 @@
 """What a stretch of events has shown, in the user's names and units, ready to be pooled with more."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
-
+from whyworlds.core.beliefs import Belief
 from whyworlds.core.conditions import Context
-from whyworlds.core.delays import TAIL, Delay
+from whyworlds.core.delays import Delay
 from whyworlds.core.rules import Rule
-
-SHARES = np.array([TAIL, 1 - TAIL])
 
 
 @dataclass(frozen=True)
@@ -25,8 +22,23 @@ class Finding:
     within: float = 0
     when: Context = ()
 
+    @property
+    def key(self) -> tuple[tuple[str, ...], str, bool]:
+        return self.causes, self.effect, self.prevents
+
+    @property
+    def power(self) -> float:
+        return self.support / max(self.trials, 1e-9)
+
+    def continues(self, earlier: Self) -> bool:
+        """Whether this is the same rule still, with its delay, its context and its power much as they were."""
+        overlap = self.delay[0] <= earlier.delay[1] <= self.delay[2]
+        states = [{state for clause in each.when for state in clause} for each in (self, earlier)]
+        noise = (1 / max(self.trials, 1) + 1 / max(earlier.trials, 1)) ** 0.5
+        return overlap and states[0] == states[1] and abs(self.power - earlier.power) < 0.05 + 3 * noise
+
     def pooled(self, other: Self) -> Self:
-        """With the counts of another stretch added, and the context of the better informed one."""
+        """With the totals of an earlier stretch added."""
         share = other.support / max(self.support + other.support, 1e-9)
         low, mean, high = (a + (b - a) * share for a, b in zip(self.delay, other.delay, strict=True))
         return replace(
@@ -38,7 +50,7 @@ class Finding:
         )
 
     def rule(self) -> Rule:
-        low, mean, high = (_rounded(bound, 6) for bound in self.delay)
+        low, mean, high = (_rounded(max(bound, 0), 6) for bound in self.delay)
         return Rule(
             cause=list(self.causes),
             effect=self.effect,
@@ -46,7 +58,7 @@ class Finding:
             delay=Delay(min=min(low, mean), mean=mean, max=max(high, mean)),
             within=_rounded(self.within, 6) if len(self.causes) > 1 else None,
             when=[dict(sorted(clause.items())) for clause in self.when],
-            probability=_rounded(min(self.support / max(self.trials, 1e-9), 1), 3),
+            probability=_rounded(min(self.power, 1), 3),
             support=round(self.support),
             evidence=round(self.evidence, 1),
         )
@@ -56,7 +68,18 @@ class Finding:
 class Findings:
     rules: Sequence[Finding] = ()
     background: dict[str, float] = field(default_factory=dict)
-    """How often each type happens by itself, in one stream and one unit of time."""
+    exposure: float = 0
+    """The time watched, summed over streams."""
+
+
+@dataclass(frozen=True)
+class Rates(Belief):
+    """How often each event, and each hidden cause, happens by itself in one stream and one unit of time."""
+
+    background: Mapping[str, float]
+
+    def report(self) -> dict[str, Any]:
+        return {"background": {label: _rounded(rate, 4) for label, rate in self.background.items()}}
 
 
 def _rounded(number: float, digits: int) -> float:

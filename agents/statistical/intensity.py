@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, pairs, totals
+from whyworlds.agents.statistical.arrays import Floats, Ints, pairs, totals
 from whyworlds.agents.statistical.background import Background
-from whyworlds.agents.statistical.kernel import Kernel, find_core, fit_kernel
+from whyworlds.agents.statistical.kernel import Kernel, Lags, Window
+from whyworlds.agents.statistical.mixture import certainty, maximise
 from whyworlds.agents.statistical.timeline import Timeline
 from whyworlds.core.conditions import Context
 
-_FLOOR = 1e-3
-"""The least number of events that the flat background expects, so that none is impossible."""
+MOST_SCALES = 7
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,18 @@ class Term:
     column: Floats = field(repr=False)
     """The term's density at each of the effect's events."""
     support: float
-    evidence: float = 0
+
+    @property
+    def power(self) -> float:
+        return self.support / self.trials
+
+    @property
+    def rate(self) -> Floats:
+        return self.support * self.column
+
+    def gain(self, rest: Floats) -> float:
+        """The log-likelihood that it adds to a rate that is otherwise left as it is."""
+        return float(np.log1p(self.rate / rest).sum()) - self.support
 
 
 class Intensity:
@@ -58,31 +69,29 @@ class Intensity:
         self.fit()
 
     def fit(self) -> None:
-        weights, self.likelihood = maximise(*self._design())
+        weights, self.likelihood = maximise(*self._design(self.terms))
         self.spontaneous = weights[: len(self._base)]
         for term, support in zip(self.terms, weights[len(self._base) :], strict=True):
             term.support = float(support)
         self.base: Floats = self.spontaneous @ self._base
-        self.rate: Floats = self.base + sum(term.support * term.column for term in self.terms)
+        self.rate: Floats = self.base + sum(term.rate for term in self.terms)
 
     def without(self, terms: Sequence[Term]) -> Floats:
-        """The rate at each event if these terms' events were put down to a steady background instead."""
-        rate = self.rate - sum(term.support * term.column for term in terms)
-        return np.maximum(rate, self.base) + 0.01 * sum(term.support for term in terms) * self._base[0]
+        """The rate at each event if some terms were gone, and a few of their events were put down to chance."""
+        rate = np.maximum(self.rate - sum(term.rate for term in terms), self.base)
+        return np.asarray(rate + 0.01 * sum(term.support for term in terms) * self._base[0])
 
-    def loss(self, term: Term) -> float:
-        """The log-likelihood that is lost without a term, once the others have made up for it."""
-        columns, weights = self._design()
-        kept = np.arange(len(weights)) != len(self._base) + self.terms.index(term)
-        weights[kept] += term.support / kept.sum()
-        return max(self.likelihood - maximise(columns[kept], weights[kept])[1], 0)
+    def best(self, terms: Sequence[Term]) -> float:
+        """The greatest log-likelihood with these terms alone."""
+        columns, weights = self._design(terms)
+        return maximise(columns, weights + max(len(self.times) - weights.sum(), 0) / len(weights))[1]
+
+    def loss(self, terms: Sequence[Term]) -> float:
+        """The log-likelihood that is lost without some terms, once the others have made up for them."""
+        return max(self.likelihood - self.best([term for term in self.terms if term not in terms]), 0)
 
     def certainty(self) -> Floats:
-        """Wald's cheap stand-in for each term's `loss`."""
-        columns, weights = self._design()
-        scaled = columns * weights[:, None] / self.rate
-        variance = np.linalg.inv(scaled @ scaled.T + 1e-6 * np.eye(len(weights))).diagonal()
-        return np.asarray(0.5 / variance[len(self._base) :])
+        return certainty(*self._design(self.terms))[len(self._base) :]
 
     def lags(self, trigger: Trigger, rows: Ints, low: float, high: float) -> tuple[Ints, Ints, Floats]:
         """Each pair of a trigger and an event in a range of lags. Nothing causes itself."""
@@ -97,57 +106,64 @@ class Intensity:
         """The share of each trigger's window that has passed."""
         return kernel.before(self.timeline.ends[self.timeline.stream[rows]] - self.timeline.time[rows])
 
-    def propose(self, trigger: Trigger, span: tuple[float, float], rest: Floats) -> Term | None:
-        """The term with lags in `span` that best explains what the rate `rest` does not."""
+    def peak(self, trigger: Trigger, span: Window, rest: Floats, smooth: bool = False) -> Term | None:
+        """The term with a delay in `span` that best explains what the rate `rest` does not."""
         rows = trigger.rows(self.timeline)
         _, events, lags = self.lags(trigger, rows, *span)
         if not len(lags):
             return None
-        core = find_core(lags, np.minimum(self.base / rest, 1)[events], *span)
-        kernel, support = fit_kernel(lags, events, rest, len(rows), core, span)
-        near = (lags >= kernel.edges[0]) & (lags < kernel.edges[-1])
-        trials = max(float(self.watched(rows, kernel).sum()), 1)
-        column = totals(events[near], kernel.density(lags[near]), len(self.times)) / trials
-        gain = float(np.log1p(support * column / rest).sum()) - support
-        return Term(trigger, rows, kernel, trials, column, support, gain)
+        seen = Lags(lags, events, rest, len(rows), span)
+        fits = [seen.histogram(seen.core(np.minimum(self.base / rest, 1)[events]))]
+        if smooth and fits[0][0].edges[-1] - fits[0][0].edges[0] > 4:
+            fits += [seen.gamma(*fits[0], exponential) for exponential in {False, fits[0][0].prompt}]
+        terms = [
+            self._term(trigger, rows, kernel, totals(events, kernel.density(lags), len(rest)), support)
+            for kernel, support in fits
+        ]
+        return max(terms, key=lambda term: term.gain(rest) - term.kernel.cost)
 
-    def _design(self) -> tuple[Floats, Floats]:
-        columns = np.vstack([self._base, *(term.column for term in self.terms)])
-        return columns, np.append(self.spontaneous, [term.support for term in self.terms])
-
-
-def maximise(columns: Floats, weights: Floats) -> tuple[Floats, float]:
-    """The most likely non-negative mixture of densities: steps of EM and of Newton's method in turn."""
-    floor = np.zeros(len(weights))
-    floor[0] = _FLOOR
-    weights, best = np.maximum(weights, _FLOOR), -np.inf
-    for _ in range(30):
-        weights = np.maximum(weights * (columns @ (1 / (weights @ columns))), floor)
-        rate = weights @ columns
-        likelihood = float(np.log(rate).sum() - weights.sum())
-        scaled = columns / rate
-        slope, curvature = scaled.sum(axis=1) - 1, scaled @ scaled.T
-        step = _newton(slope, curvature, weights - floor)
-        for length in (1, 0.5, 0.1):
-            moved = np.maximum(weights + length * step, floor)
-            if (reached := float(np.log(moved @ columns).sum() - moved.sum())) > likelihood:
-                weights, likelihood = moved, reached
+    def decay(self, trigger: Trigger, reach: float, rest: Floats) -> Term | None:
+        """The best term that starts at once and fades, on as many time scales up to `reach` as it takes."""
+        rows, start = trigger.rows(self.timeline), float(self.effect in trigger.causes)
+        times = self.timeline.time[rows]
+        latest = times.searchsorted(self.times - start, "right") - 1
+        after = np.flatnonzero(latest >= 0)
+        ages = self.times[after] - start - times[latest[after]]
+        near = ages < min(8 * reach, self.timeline.longest)
+        after, ages = after[near], ages[near]
+        if len(ages) < 3:
+            return None
+        shortest = min(max(float(np.partition(ages, len(ages) // 100 + 2)[len(ages) // 100 + 2]), 0.5), reach)
+        scales = np.geomspace(shortest, reach, min(int(np.log(reach / shortest)) + 1, MOST_SCALES))
+        # What all earlier triggers leave at each one, summed in logarithms lest it overflow.
+        clock = np.minimum(np.diff(times, prepend=times[0]) / scales[:, None], 40).cumsum(axis=1)
+        left = (np.logaddexp.accumulate(clock, axis=1) - clock)[:, latest[after]]
+        columns = np.exp(left - ages / scales[:, None]) * -np.expm1(-1 / scales[:, None])
+        # The events that no trigger comes near are all alike, and one scale for `rest` serves them too.
+        design = np.zeros((len(scales) + 1, len(rest)))
+        design[0], design[1:, after] = rest / len(rest), columns / len(rows)
+        weights = np.append(len(rest), np.full(len(scales), len(after) / 20))
+        kept = np.arange(len(design))
+        while len(kept) > 1:
+            weights, _ = maximise(design[kept], weights)
+            sound = (weights > 0.5) | (kept == 0)
+            kept, weights = kept[sound], weights[sound]
+            # A slow component that is mere noise would ruin the mean delay.
+            if len(kept) <= 2 or certainty(design[kept], weights)[-1] > 3:
                 break
-        if likelihood < best + 0.1:
-            break
-        best = likelihood
-    return weights, likelihood
+            kept, weights = kept[:-1], weights[:-1]
+        if len(kept) == 1:
+            return None
+        support = float(weights[1:].sum())
+        kernel = Kernel.of_decays(scales[kept[1:] - 1], weights[1:], start)
+        return self._term(
+            trigger, rows, kernel, weights[1:] @ design[kept[1:]] * len(rows) / support, support
+        )
 
+    def _term(self, trigger: Trigger, rows: Ints, kernel: Kernel, density: Floats, support: float) -> Term:
+        trials = max(float(self.watched(rows, kernel).sum()), 1)
+        return Term(trigger, rows, kernel, trials, density / trials, support)
 
-def _newton(slope: Floats, curvature: Floats, room: Floats) -> Floats:
-    """Newton's step, with each weight that it would take below its floor held there."""
-    curvature = curvature + np.diag(1e-6 * curvature.diagonal() + TINY)
-    free, step = (room > 0) | (slope > 0), -room
-    while free.any():
-        pull = slope + curvature @ (room * ~free)
-        step = -room
-        step[free] = np.linalg.solve(curvature[free][:, free], pull[free])
-        if not (blocked := free & (step < -room)).any():
-            break
-        free &= ~blocked
-    return step
+    def _design(self, terms: Sequence[Term]) -> tuple[Floats, Floats]:
+        columns = np.vstack([self._base, *(term.column for term in terms)])
+        return columns, np.append(self.spontaneous, [term.support for term in terms])

@@ -1,16 +1,18 @@
-"""The distribution of a rule's delay: a histogram that finds its own place and scale."""
+"""The distribution of a rule's delay, and the ways to fit one to the lags between causes and effects."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, surprise, totals
 
 _FLANKS = np.array([0.125, 0.375, 0.875, 1.875, 3.875, 7.875])
-"""The edges of the tails' bins, in widths of the core."""
+"""The edges of a histogram's outer bins, in widths of its core."""
 _TAIL_EVIDENCE = 2.5
 _GRID = 32
+Window = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,18 @@ class Kernel:
 
     edges: Floats
     mass: Floats
-    core: tuple[float, float]
-    """The window in which the effect stands out most."""
+    core: Window
+    """The lags at which the effect stands out most."""
+    parameters: int
+    decays: bool = False
+    """Whether it was fitted as a decay from lag zero."""
+
+    @classmethod
+    def of_decays(cls, scales: Floats, weights: Floats, start: float) -> Self:
+        """A mixture of exponentials from lag `start` on."""
+        lags = np.unique(np.append(0, np.ceil(np.geomspace(scales[0] / 8, 8 * scales[-1], 40))))
+        mass = -np.diff(weights @ np.exp(-lags / scales[:, None]))
+        return cls(start + lags, mass / mass.sum(), (start, start + np.ceil(scales[0])), len(scales), True)
 
     @cached_property
     def cumulative(self) -> Floats:
@@ -32,12 +44,24 @@ class Kernel:
 
     @property
     def cost(self) -> float:
-        """In nats: one for each further bin, and the choice of a place for a core so narrow."""
+        """In nats: one for each parameter, and the choice of a place for a core so narrow."""
         low, high = self.core
-        return len(self.mass) - 1 + float(np.log(high / (high - low)))
+        return self.parameters - 1 + float(np.log(max(high / (high - low), 1)))
+
+    @property
+    def prompt(self) -> bool:
+        """Whether the effect follows with no wait to speak of."""
+        return self.decays or self.core[0] < 0.2 * self.core[1]
+
+    @cached_property
+    def scale_free(self) -> bool:
+        """Whether its delays spread over orders of magnitude, as they do among the symptoms of one incident."""
+        early, late = self.quantile(np.array([0.25, 0.9]))
+        return bool(late > 15 * (early + 1))
 
     def density(self, lags: Floats) -> Floats:
-        return np.asarray((self.mass / np.diff(self.edges))[self.edges.searchsorted(lags, "right") - 1])
+        heights = np.concatenate([[0], self.mass / np.diff(self.edges), [0]])
+        return np.asarray(heights[self.edges.searchsorted(lags, "right")])
 
     def before(self, lags: Floats) -> Floats:
         return np.interp(lags, self.edges, self.cumulative)
@@ -45,72 +69,112 @@ class Kernel:
     def quantile(self, shares: Floats) -> Floats:
         return np.minimum(np.floor(np.interp(shares, self.cumulative, self.edges)), self.edges[-1] - 1)
 
-
-def find_core(lags: Floats, weights: Floats, low: float, high: float) -> tuple[float, float]:
-    """The window, within `low` to `high`, in which weighted lags are most crowded. It zooms in on it."""
-    order = lags.argsort()
-    lags, running = lags[order], np.append(0, weights[order].cumsum())
-    total, first, last = running[-1], 0, len(lags) - 1
-    for _ in range(3):
-        marks = lags[first + np.arange(_GRID + 1) * (last - first) // _GRID]
-        starts, stops = lags.searchsorted(marks), lags.searchsorted(marks, "right")
-        inside = np.maximum(running[stops] - running[starts, None], TINY)
-        share = (np.maximum(marks - marks[:, None], 0) + 1) / (high - low + 1)
-        outside = np.maximum(total - inside, TINY)
-        gain = inside * np.log(inside / share) + outside * np.log(outside / (1 - share)) + np.log(share)
-        gain[inside <= total * share] = -np.inf
-        a, b = divmod(int(gain.argmax()), _GRID + 1)
-        if b - a > _GRID // 4 or last - first <= _GRID:
-            break
-        first, last = starts[max(a - 1, 0)], stops[min(b + 1, _GRID)] - 1
-    return float(marks[a]), float(marks[b]) + 1
+    def central(self, share: float) -> Window:
+        """The first and the last lag of the central `share` of delays."""
+        low, high = self.quantile(np.array([1 - share, 1 + share]) / 2).tolist()
+        return low, high
 
 
-def fit_kernel(
-    lags: Floats,
-    events: Ints,
-    rest: Floats,
-    causes: int,
-    core: tuple[float, float],
-    span: tuple[float, float],
-) -> tuple[Kernel, float]:
-    """A histogram around `core`, and the number of events that it explains.
+@dataclass(frozen=True)
+class Lags:
+    """Every lag within `span` from one of so many `causes` to an effect."""
 
-    Each lag leads to one of `events`, whose intensity from all else is `rest`.
-    """
-    low, high = core
-    inside = np.sort(lags[(lags >= low) & (lags < high)])
-    parts = int(np.clip(np.sqrt(len(inside)) / 4, 1, 6))
-    flanks = np.ceil(_FLANKS * (high - low))
-    inner = inside[np.arange(1, parts) * len(inside) // parts]
-    edges = np.unique(np.concatenate([low - flanks, core, inner, high + flanks]).clip(*span))
-    near = (lags >= edges[0]) & (lags < edges[-1])
-    bins, events = edges.searchsorted(lags[near], "right") - 1, events[near]
-    widths, size = np.diff(edges), len(edges) - 1
-    first, last = edges.searchsorted(core).tolist()
-    counts = np.bincount(bins, minlength=size) / 2 + TINY
-    counts[:first] = counts[last:] = 0
+    lags: Floats
+    events: Ints
+    """The effect that each lag leads to."""
+    rest: Floats
+    """Each effect's intensity from all else."""
+    causes: int
+    span: Window
 
-    def inverse() -> Floats:
-        return np.asarray(1 / (rest + totals(events, (counts / widths / causes)[bins], len(rest)))[events])
+    def core(self, weights: Floats) -> Window:
+        """The window in which the weighted lags are most crowded, found by zooming in on it."""
+        order = self.lags.argsort()
+        lags, running = self.lags[order], np.append(0, weights[order].cumsum())
+        total, first, last = running[-1], 0, len(lags) - 1
+        for _ in range(3):
+            marks = lags[first + np.arange(_GRID + 1) * (last - first) // _GRID]
+            starts, stops = lags.searchsorted(marks), lags.searchsorted(marks, "right")
+            inside = np.maximum(running[stops] - running[starts, None], TINY)
+            share = (np.maximum(marks - marks[:, None], 0) + 1) / (self.span[1] - self.span[0] + 1)
+            outside = np.maximum(total - inside, TINY)
+            gain = inside * np.log(inside / share) + outside * np.log(outside / (1 - share)) + np.log(share)
+            gain[inside <= total * share] = -np.inf
+            a, b = divmod(int(gain.argmax()), _GRID + 1)
+            if b - a > _GRID // 4 or last - first <= _GRID:
+                break
+            first, last = starts[max(a - 1, 0)], stops[min(b + 1, _GRID)] - 1
+        return float(marks[a]), float(marks[b]) + 1
 
-    def settle(rounds: int) -> None:
-        for _ in range(rounds):
-            counts[:] *= totals(bins, inverse(), size) / widths / causes
+    def histogram(self, core: Window) -> tuple[Kernel, float]:
+        """A kernel of any shape around `core`, and the number of events that it explains."""
+        low, high = core
+        inside = np.sort(self.lags[(self.lags >= low) & (self.lags < high)])
+        parts = int(min(max(len(inside) ** 0.5 / 4, 1), 6))
+        flanks = np.ceil(_FLANKS * (high - low))
+        inner = inside[np.arange(1, parts) * len(inside) // parts]
+        edges = np.unique(np.concatenate([low - flanks, core, inner, high + flanks]).clip(*self.span))
+        bins, events = self._binned(edges)
+        exposure, size = np.diff(edges) * self.causes, len(edges) - 1
+        first, last = edges.searchsorted(core).tolist()
+        counts = np.bincount(bins, minlength=size) / 2 + TINY
+        counts[:first] = counts[last:] = 0
+        for _ in range(2):
+            counts = self._credit(counts / exposure, bins, events)
+        # A tail grows outwards for as long as each further bin holds more than the rest explains.
+        weights = self._inverse_rate(counts / exposure, bins, events)
+        sums = totals(bins, weights, size)
+        scale = sums / np.maximum(totals(bins, weights**2, size), TINY**2)
+        seen, due = sums * scale, exposure * scale
+        plain = surprise(seen, due) > _TAIL_EVIDENCE
+        while first > 0 and plain[first - 1]:
+            first -= 1
+            counts[first] = seen[first] - due[first]
+        while last < size and plain[last]:
+            counts[last] = seen[last] - due[last]
+            last += 1
+        for _ in range(3):
+            counts = self._credit(counts / exposure, bins, events)
+        kept = counts[first:last] + TINY
+        return Kernel(edges[first : last + 1], kept / kept.sum(), core, len(kept)), float(kept.sum())
 
-    settle(2)
-    # A tail grows outwards for as long as each further bin holds more than the rest explains.
-    weights = inverse()
-    sums = totals(bins, weights, size)
-    scale = sums / np.maximum(totals(bins, weights**2, size), TINY**2)
-    seen, due = sums * scale, causes * widths * scale
-    plain = surprise(seen, due) > _TAIL_EVIDENCE
-    while first > 0 and plain[first - 1]:
-        first -= 1
-        counts[first] = seen[first] - due[first]
-    while last < size and plain[last]:
-        counts[last] = seen[last] - due[last]
-        last += 1
-    settle(3)
-    kept = counts[first:last] + TINY
-    return Kernel(edges[first : last + 1], kept / kept.sum(), core), float(kept.sum())
+    def gamma(self, rough: Kernel, support: float, exponential: bool) -> tuple[Kernel, float]:
+        """A gamma law, by EM from a histogram. It reaches into tails that are too thin to be seen."""
+        width = rough.edges[-1] - rough.edges[0]
+        low, high = (
+            max(rough.edges[0] - width / 2, self.span[0]),
+            min(rough.edges[-1] + 3 * width, self.span[1]),
+        )
+        edges = np.unique(np.round(low + (high - low) * np.linspace(0, 1, 121) ** 1.5))
+        bins, events = self._binned(edges)
+        widths, middles = np.diff(edges), np.maximum((edges[1:] + edges[:-1] - 1) / 2, 0.2)
+        logs = np.log(middles)
+        counts = support * np.diff(rough.before(edges))
+        for _ in range(10):
+            support = max(float(counts.sum()), TINY)
+            mean = max(counts @ middles / support, 0.2)
+            spread = max(np.log(mean) - counts @ logs / support, 1e-9)
+            shape = (3 - spread + np.sqrt((spread - 3) ** 2 + 24 * spread)) / (
+                12 * spread
+            )  # Minka's estimate
+            shape = 1 if exponential else shape
+            height = (shape - 1) * logs - shape * middles / mean
+            mass = np.exp(height - height.max()) * widths
+            mass /= mass.sum()
+            counts = self._credit(support * mass / widths / self.causes, bins, events)
+            counts = np.maximum(
+                counts + 0.7 * (counts - support * mass), 0
+            )  # EM creeps where most events are chance
+        first, last = mass.cumsum().searchsorted([1e-5, 1 - 1e-5]).tolist()
+        return Kernel(edges[first : last + 2], mass[first : last + 1], rough.core, 2 - exponential), support
+
+    def _binned(self, edges: Floats) -> tuple[Ints, Ints]:
+        near = (self.lags >= edges[0]) & (self.lags < edges[-1])
+        return edges.searchsorted(self.lags[near], "right") - 1, self.events[near]
+
+    def _inverse_rate(self, heights: Floats, bins: Ints, events: Ints) -> Floats:
+        return np.asarray(1 / (self.rest + totals(events, heights[bins], len(self.rest)))[events])
+
+    def _credit(self, heights: Floats, bins: Ints, events: Ints) -> Floats:
+        """One step of EM: the number of events that each bin is responsible for."""
+        return heights * totals(bins, self._inverse_rate(heights, bins, events), len(heights))

@@ -1,6 +1,6 @@
 """Asks of a rule which of its triggers work: those in a context, with a partner, or in some period."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from math import log
 
@@ -23,9 +23,9 @@ class Trials:
 
     def __init__(self, model: Intensity, term: Term, rows: Ints) -> None:
         kernel = term.kernel
-        sources, events, lags = model.lags(term.trigger, rows, kernel.edges[0], kernel.edges[-1])
+        sources, events, lags = model.lags(term.trigger, rows, kernel.edges[0], kernel.central(0.98)[1] + 1)
         density = kernel.density(lags)
-        own = density * (term.support / term.trials) * np.isin(rows, term.rows)[sources]
+        own = density * term.power * np.isin(rows, term.rows)[sources]
         others = np.maximum(model.rate[events] - own, model.base[events])
         ratio = totals(sources, density / others, len(rows))
         self._excess = np.minimum(ratio, 1e6) - model.watched(rows, kernel)
@@ -39,7 +39,12 @@ class Trials:
 
 
 def narrower(
-    timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores, partners: Sequence[int]
+    timeline: Timeline,
+    trigger: Trigger,
+    rows: Ints,
+    scores: Scores,
+    partners: Sequence[int] = (),
+    barred: Collection[int] = (),
 ) -> Option:
     """The one further condition that gains most, net of its price. A gain of zero means none."""
     options = [(0.0, trigger), *_periods(timeline, trigger, rows, scores)]
@@ -54,8 +59,8 @@ def narrower(
     if timeline.states and not trigger.when:
         gain, context = ContextSearch(timeline, rows[chosen], sampled).best()
         options.append((gain * scale, replace(trigger, when=context)))
-    if len(trigger.causes) < MOST_CAUSES:
-        options += _conjunctions(timeline, trigger, rows, scores, partners)
+    if partners and len(trigger.causes) < MOST_CAUSES:
+        options += _conjunctions(timeline, trigger, rows, scores, partners, barred)
     return max(options, key=lambda option: option[0])
 
 
@@ -83,14 +88,22 @@ def _periods(timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores) -
 
 
 def _conjunctions(
-    timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores, partners: Sequence[int]
+    timeline: Timeline,
+    trigger: Trigger,
+    rows: Ints,
+    scores: Scores,
+    partners: Sequence[int],
+    barred: Collection[int],
 ) -> Iterator[Option]:
     everywhere, times = scores(np.ones(len(rows), bool)), timeline.time[rows]
     price = log(len(timeline.labels)) + 10
-    for partner in partners:
-        if partner not in trigger.causes:
+    nearby = np.argsort(-timeline.forerunners(rows, everywhere - everywhere.mean()), kind="stable")[:2]
+    for partner in dict.fromkeys([*partners, *nearby.tolist()]):
+        if partner not in trigger.causes and partner not in barred:
             gain, within = best_prefix(timeline.age(partner, times), scores, everywhere)
             # A partner that is hardly ever absent for so long is no coincidence.
-            if within <= min(timeline.longest, 2 * timeline.duration / len(timeline.rows[partner])):
+            if gain > price and within <= min(
+                timeline.longest, 2 * np.median(np.diff(timeline.times[partner], prepend=0))
+            ):
                 causes = tuple(sorted((*trigger.causes, partner)))
                 yield gain - price, replace(trigger, causes=causes, within=max(within, trigger.within))

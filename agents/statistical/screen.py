@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, runs, sample, surprise
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, count_between, runs, sample, surprise
 from whyworlds.agents.statistical.timeline import Timeline
 
 TIERS = ((4, 32), (32, 64), (256, 64), (2048, 256))
@@ -15,8 +16,10 @@ BUDGET = 200_000
 """The pairs of events that one histogram of one cause may count. Beyond that, causes are sampled."""
 PROMISING = 9.0
 PEAKS = 3
+CROWD = 8
 WIDEST = 6
 """A window in which an effect comes this often anyway says nothing about any one cause."""
+Singles = NDArray[np.float32]
 
 
 class Lead(NamedTuple):
@@ -37,9 +40,18 @@ class Screen:
         self.shortfalls: dict[int, list[tuple[float, int]]] = defaultdict(list)
         """For each effect, the types after which it is rare, the plainest first."""
         self._tiers: dict[float, int] = {}
-        for ahead, bins in TIERS:
+        # Where events come in clusters, the usual gap between them is far below the mean.
+        usual = min(max(float(np.median(np.diff(timeline.time, prepend=0))), 1), timeline.gap)
+        finer = [
+            (4 / 16**level, 32)
+            for level in range(int(np.log(timeline.gap / usual) / np.log(16) + 0.7), 0, -1)
+        ]
+        for ahead, bins in (*finer, *TIERS):
             reach = min(timeline.gap * min(ahead, 128 * len(timeline.labels)), timeline.longest)
             self._tiers[float(np.ceil(reach / bins))] = bins
+        self._clumps = {
+            width: np.array([_clump(times, width) for times in timeline.times]) for width in self._tiers
+        }
         for cause in range(len(timeline.labels)):
             self._follow(cause)
         for found in (*self.leads.values(), *self.shortfalls.values()):
@@ -53,14 +65,11 @@ class Screen:
         effects = np.flatnonzero(seen)
         scores, bounds = [], []
         for (width, bins), (counts, exposure, size) in zip(self._tiers.items(), histograms, strict=True):
-            edges, members = _windows(bins)
-            counts = counts[effects].astype(np.float32)
-            share = exposure.astype(np.float32) @ members / max(float(exposure.sum()), TINY)
-            # Each pair is its own baseline, so a stream in which both are common is no lead.
-            expected = np.maximum(counts.sum(axis=1, keepdims=True), 1) * share
-            scores.append(surprise(counts @ members, expected) / np.maximum(1 - share, 0.5))
-            scores[-1][expected > WIDEST * size] = 0
-            bounds.append(edges * width)
+            bounds.append(_windows(bins)[0] * width)
+            scores.append(_scores(counts[effects].astype(np.float32), exposure, size))
+            # Two bursts that fall some way apart by chance are one coincidence, however many pairs they make.
+            clumps = self._clumps[width]
+            scores[-1][:, bounds[-1][0] > 0] /= clumps[cause] * clumps[effects, None]
         score, (low, high) = np.hstack(scores), np.hstack(bounds)
         shortfall = -score[:, low == 0].min(axis=1, initial=0)
         shortfall = np.maximum(shortfall, -score.min(axis=1, initial=0) - 4)
@@ -68,13 +77,16 @@ class Screen:
             self.shortfalls[int(effects[row])].append((float(shortfall[row]), cause))
         # A small log is cheap to search, and its rules cannot stand out as far.
         bar = min(PROMISING, 2 + len(self._timeline.rows[cause]) / 8)
+        nearer = (high.min() / high) ** 0.02  # a rhythm repeats each peak, and the first is the cause's own
         for row in np.flatnonzero((score.max(axis=1, initial=0) > bar) | np.isin(effects, wanted)):
-            left = score[row].copy()
+            left = score[row] * nearer
             for peak in range(PEAKS):
                 best = left.argmax()
                 if peak and left[best] < PROMISING + 3:
                     break
-                self.leads[int(effects[row])].append(Lead(float(left[best]), cause, low[best], high[best]))
+                self.leads[int(effects[row])].append(
+                    Lead(float(left[best]), cause, float(low[best]), float(high[best]))
+                )
                 margin = high[best] - low[best]
                 left[(low < high[best] + margin) & (high > low[best] - margin)] = 0
 
@@ -101,12 +113,44 @@ class Screen:
         return counts, np.diff(watched), len(rows)
 
 
+def _clump(times: Floats, width: float) -> float:
+    """How many events of a type come together within a width: one, where they come at random."""
+    some = times[sample(len(times), 256)]
+    near, wider = (
+        count_between(times, some - reach, some + reach).mean() - 1 for reach in (width, 9 * width)
+    )
+    return max(float(1 + near - (wider - near) / 8), 1)
+
+
+def _scores(counts: Singles, exposure: Floats, causes: int) -> Singles:
+    """For each effect and window, the log-likelihood ratio of an excess, or minus that of a shortfall."""
+    _, members, earlier = _windows(counts.shape[1])
+    share = exposure.astype(np.float32) @ members / max(float(exposure.sum()), TINY)
+    seen, sums = counts @ members, counts.sum(axis=1)
+    # Each pair is its own baseline, so a stream in which both are common is no lead.
+    due = sums[:, None] * share
+    effect, window = np.nonzero(((seen - due) ** 2 > 2 * due + 0.5) & (due <= WIDEST * causes))
+    scores, seen, due = np.zeros_like(seen), seen[effect, window], due[effect, window]
+    if len(counts) >= CROWD:
+        # Nor is a rise or fall that all the other types share, as they do by day and night.
+        others = ((counts.sum(axis=0) @ members)[window] - seen) / np.maximum(sums.sum() - sums[effect], 1)
+        due = np.clip(
+            others * sums[effect], np.where(seen > due, due, due / 2), np.where(seen > due, 2 * due, due)
+        )
+    # Nor is the tail of an earlier peak.
+    before = (counts @ earlier)[effect, window]
+    due = np.where(seen > due, np.maximum(due, np.minimum(before - 2 * np.sqrt(before), seen)), due)
+    scores[effect, window] = surprise(seen, due) / np.maximum(1 - share[window], 0.5)
+    return scores
+
+
 @cache
-def _windows(bins: int) -> tuple[Floats, "np.ndarray[tuple[int, ...], np.dtype[np.float32]]"]:
-    """Half-overlapping windows of every doubling width, and the bins in each."""
+def _windows(bins: int) -> tuple[Floats, Singles, Singles]:
+    """Half-overlapping windows of every doubling width, the bins in each, and as many just before each."""
     sizes = [size for size in (1, 2, 4, 8, 16, 32) if size <= bins / 2]
     low, high = np.array(
         [(start, start + size) for size in sizes for start in range(0, bins - size + 1, max(size // 2, 1))]
     ).T
     index = np.arange(bins)[:, None]
-    return np.array([low, high], float), ((index >= low) & (index < high)).astype(np.float32)
+    members, earlier = (index >= low) & (index < high), (index >= 2 * low - high) & (index < low)
+    return np.array([low, high], float), members.astype(np.float32), earlier.astype(np.float32)

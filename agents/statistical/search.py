@@ -6,44 +6,80 @@ from math import log
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY
+from whyworlds.agents.statistical.arrays import TINY, Floats, count_between, sample
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
+from whyworlds.agents.statistical.kernel import Window
 from whyworlds.agents.statistical.narrowing import Trials, best_prefix, narrower
 from whyworlds.agents.statistical.screen import Lead
 
-MOST_LEADS = 24
-MOST_PARTNERS = 8
-LEAST_SUPPORT = 2.5
+MOST_LEADS = 32
+MOST_PARTNERS = 4
+MOST_PAIRS = 12
+"""The effects that a search for a peak may look at, for each trigger."""
+LEAST_SUPPORT = 1.5
 
 
 class Search:
-    def __init__(self, model: Intensity, leads: Sequence[Lead], required: Collection[int]) -> None:
-        self.model, self._required = model, required
-        self.leads = [lead for rank, lead in enumerate(leads) if rank < MOST_LEADS or lead.cause in required]
-        self.penalty = 2 * log(len(model.timeline.labels) + 1) + 8
-        """The price of a rule: the choice of its pair and its window, and long odds against it."""
+    def __init__(
+        self, model: Intensity, leads: Sequence[Lead], required: Collection[int], forbidden: Collection[int]
+    ) -> None:
+        self.model, self._required, self._forbidden = model, required, forbidden
+        allowed = enumerate(lead for lead in leads if lead.cause not in forbidden)
+        self.leads = [lead for rank, lead in allowed if rank < MOST_LEADS or lead.cause in required]
+        self._offers: dict[Lead, Term | None] = {}
+        self.price = 2 * log(len(model.timeline.labels) + 1) + 8
+        """Of a rule, in nats: the choice of its pair and its window, and long odds against it."""
+        self.prompt_price = self.price
+        """A prompt rule has no window to choose, so its price can fall to the odds against an edge."""
         self.later: set[int] = set()
-        """The types that come after the effect when they share a tick with it."""
+        """The types that come after the effect when the two come together."""
 
-    def grow(self) -> None:
+    def start(self) -> None:
+        """What an event's own past explains is settled first, so that others get no credit for its bursts."""
+        self.grow([lead for lead in self.leads if lead.cause == self.model.effect and not lead.low])
+        self.grow(self.leads)
+
+    def grow(self, leads: Sequence[Lead]) -> bool:
         """Let in every lead that gains something, so that rivals compete on equal terms, and then prune."""
-        model = self.model
-        fresh = []
-        for lead in self.leads:
-            if not any(_covers(term, lead) for term in model.terms):
-                trigger = Trigger((lead.cause,))
-                term = model.propose(trigger, self._span(trigger, lead.low, lead.high), model.rate)
-                if term and (self._margin(term, term.evidence) > 0 or self._unmet(lead.cause)):
-                    fresh.append(term)
+        model, fresh = self.model, list[Term]()
+        for lead in leads:
+            if not any(_covers(term, lead) for term in (*model.terms, *fresh)):
+                offer = self._offer(lead)
+                if offer and (
+                    self._margin(offer, offer.gain(model.rate)) > 0 or self._unmet(lead.cause, fresh)
+                ):
+                    fresh.append(offer)
+                    if not offer.kernel.prompt:  # should it be explained away, look again at what is left
+                        del self._offers[lead]
         if fresh:
             model.terms += fresh
             self.prune()
+        return any(term in model.terms for term in fresh)
+
+    def _offer(self, lead: Lead) -> Term | None:
+        """The term that a lead suggests. Its shape is fitted once, and only its weight thereafter."""
+        rate = self.model.rate
+        if lead not in self._offers:
+            trigger = Trigger((lead.cause,))
+            found = [self._peak(trigger, lead.low, lead.high, rate)]
+            if not lead.low or (found[0] and found[0].kernel.prompt):
+                found.append(self._decay(trigger, lead.high, rate))
+            self._offers[lead] = _likeliest(found, rate)
+        offer = self._offers[lead]
+        if not offer or (offer.kernel.prompt and lead.cause in self.later):
+            return None
+        ratios = offer.column / rate
+        ratios, support = ratios[ratios > 0], max(offer.support, 1)
+        for _ in range(6):
+            support *= float((ratios / (1 + support * ratios)).sum())
+        return replace(offer, support=support)
 
     def reshape(self) -> None:
-        """Fit each kernel again, given all the other terms."""
+        """Fit each kernel again, given all the other terms. Pieces of one peak become one term."""
         model = self.model
         for term in list(model.terms):
-            self._replace([term], term.trigger)
+            if term in model.terms:
+                self._replace([other for other in model.terms if _adjoin(term, other)], term.trigger)
         self.prune()
 
     def prune(self) -> None:
@@ -51,18 +87,20 @@ class Search:
         while True:
             model.fit()
             spare = [term for term in model.terms if not self._needed(term)]
-            # Without refitting, a term's loss is overstated: one that fails even so can go at once.
-            idle = [term for term in spare if self._margin(term, self._most_loss(term)) < 0]
-            if idle:
-                idle = [term for term in idle if term.trigger.causes[0] not in self._required] or idle[:1]
-            elif spare:
-                doubts = sorted(zip(model.certainty(), model.terms, strict=True), key=lambda doubt: doubt[0])
-                weak = (term for certainty, term in doubts if term in spare and certainty < 3 * self.penalty)
-                idle = next(([term] for term in weak if self._margin(term, model.loss(term)) < 0), [])
+            idle = [term for term in spare if term.support < LEAST_SUPPORT]
+            if spare and not idle:
+                doubts = {
+                    term: self._margin(term, sure)
+                    for term, sure in zip(model.terms, model.certainty(), strict=True)
+                }
+                weak = sorted((term for term in spare if doubts[term] < self.price), key=doubts.__getitem__)
+                idle = next(([term] for term in weak if self._margin(term, model.loss([term])) < 0), [])
                 idle = idle or [term for term in spare if not self._directed(term)]
             if not idle:
                 return
-            model.terms = [term for term in model.terms if term not in idle]
+            for term in idle:
+                if not self._needed(term):
+                    model.terms.remove(term)
 
     def narrow(self) -> None:
         """Give each term the contexts, partners and period that its triggers call for."""
@@ -70,11 +108,19 @@ class Search:
         partners = list(dict.fromkeys(lead.cause for lead in self.leads if lead.cause != model.effect))
         for term in sorted(model.terms, key=lambda term: -term.support):
             for _ in range(4):
-                if term not in model.terms or not len(term.rows):
+                burst = model.effect in term.trigger.causes and term.kernel.prompt
+                if burst or term.kernel.scale_free or term not in model.terms or term.support < LEAST_SUPPORT:
                     break
-                scores = Trials(model, term, term.rows).scores
+                trials = Trials(model, term, term.rows)
                 others = [] if model.effect in term.trigger.causes else partners[:MOST_PARTNERS]
-                gain, trigger = narrower(model.timeline, term.trigger, term.rows, scores, others)
+                gain, trigger = narrower(
+                    model.timeline,
+                    term.trigger,
+                    term.rows,
+                    trials.scores,
+                    others,
+                    {model.effect, *self._forbidden},
+                )
                 if gain <= 0:
                     break
                 if trigger.causes != term.trigger.causes:
@@ -83,14 +129,6 @@ class Search:
                     break
                 term = changed
                 self.prune()
-
-    def yield_ties(self, cause: int) -> None:
-        """Stop explaining the effect by a cause in the same tick."""
-        self.later.add(cause)
-        for term in list(self.model.terms):
-            if cause in term.trigger.causes and term.kernel.edges[0] == 0:
-                self.model.terms.remove(term)
-        self.model.fit()
 
     def _either_order(self, term: Term, trigger: Trigger) -> Trigger:
         """A conjunction's window, measured again on the triggers that any of its causes completes."""
@@ -104,32 +142,56 @@ class Search:
         return replace(trigger, within=within) if gain > 0 else trigger
 
     def _replace(self, terms: Sequence[Term], trigger: Trigger) -> Term | None:
-        model, edges = self.model, terms[0].kernel.edges
-        fresh = model.propose(trigger, self._span(trigger, edges[0], edges[-1], 1), model.without(terms))
-        if fresh:
-            model.terms = [fresh if term is terms[0] else term for term in model.terms]
-            model.rate = model.without(terms) + fresh.support * fresh.column
+        model, rest = self.model, self.model.without(terms)
+        low, high = np.array([term.kernel.central(0.99) for term in terms]).T
+        found = []
+        if not terms[0].kernel.scale_free:
+            found.append(self._peak(trigger, low.min(), high.max() + 1, rest, smooth=True))
+        if any(term.kernel.prompt for term in terms):
+            found.append(self._decay(trigger, high.max() / 2, rest))
+        if trigger == terms[0].trigger and len(terms) == 1:
+            found.append(terms[0])
+        if fresh := _likeliest(found, rest):
+            model.terms = [term for term in model.terms if term not in terms] + [fresh]
+            model.rate = rest + fresh.rate
         return fresh
 
-    def _span(self, trigger: Trigger, low: float, high: float, slack: float = 0) -> tuple[float, float]:
-        """The lags to search around a window: all from zero on, where that is cheap."""
-        timeline, width = self.model.timeline, high - low
-        gap = timeline.duration / len(self.model.times)
-        margin = max(min(3 * width, 4 * gap), width, 2)
-        start = 0 if high < gap and not slack else max(low - margin, 0)
-        stop = max(high + margin, 2 * high if start == 0 else 0)
-        tied = not self.later.isdisjoint(trigger.causes) or self.model.effect in trigger.causes
-        return max(float(np.floor(start)), tied), float(np.ceil(min(stop, 2 * timeline.longest))) + 1
+    def _decay(self, trigger: Trigger, high: float, rest: Floats) -> Term | None:
+        timeline = self.model.timeline
+        reach = min(max(high, timeline.gap), timeline.longest / 4)
+        return self.model.decay(trigger, reach, rest) if self.later.isdisjoint(trigger.causes) else None
+
+    def _peak(
+        self, trigger: Trigger, low: float, high: float, rest: Floats, smooth: bool = False
+    ) -> Term | None:
+        span = self._span(trigger, low, high, from_zero=not smooth)
+        term = span and self.model.peak(trigger, span, rest, smooth)
+        return None if not term or (term.kernel.prompt and self.later.intersection(trigger.causes)) else term
+
+    def _span(self, trigger: Trigger, low: float, high: float, from_zero: bool) -> Window | None:
+        """The widest range of lags around a window that is cheap to search, if any is."""
+        model, width = self.model, max(high - low, 2)
+        times = model.timeline.times[trigger.causes[0]]
+        times = times[sample(len(times), 64)]
+        first = float(model.effect in trigger.causes or not self.later.isdisjoint(trigger.causes))
+        spans = [(0.0, max(2 * high, high + 3 * width))] * from_zero
+        spans += [(low - margin * width, high + margin * width) for margin in (3, 1)]
+        for start, stop in spans:
+            span = max(float(np.floor(start)), first), float(np.ceil(min(stop, 2 * model.timeline.longest)))
+            cheap = MOST_PAIRS if (start, stop) == spans[-1] else MOST_PAIRS / 6
+            if count_between(model.times, times + span[0], times + span[1]).mean() <= cheap:
+                return span if span[0] < span[1] else None
+        return None
 
     def _margin(self, term: Term, gain: float) -> float:
-        return gain - self.penalty - term.kernel.cost if term.support >= LEAST_SUPPORT else -1
+        price = self.prompt_price if term.kernel.prompt else self.price
+        # Of two clocks that keep time equally well, an event's own is likelier than a distant other.
+        own = log(2) * (self.model.effect in term.trigger.causes)
+        return gain - price - term.kernel.cost + own if term.support >= LEAST_SUPPORT else -1
 
-    def _most_loss(self, term: Term) -> float:
-        share = np.minimum(term.support * term.column / self.model.rate, 1 - 1e-12)
-        return float(-np.log1p(-share).sum()) - term.support
-
-    def _unmet(self, cause: int) -> bool:
-        return cause in self._required and not any(cause in term.trigger.causes for term in self.model.terms)
+    def _unmet(self, cause: int, fresh: Sequence[Term]) -> bool:
+        terms = (*self.model.terms, *fresh)
+        return cause in self._required and not any(cause in term.trigger.causes for term in terms)
 
     def _needed(self, term: Term) -> bool:
         others = {cause for other in self.model.terms if other is not term for cause in other.trigger.causes}
@@ -137,20 +199,31 @@ class Search:
 
     def _directed(self, term: Term) -> bool:
         """Rates that rise and fall together raise the effect a little, and as much before the cause as after."""
-        model = self.model
-        explained = term.support * term.column
-        if explained @ (explained / model.rate**2) > 0.6 * term.support:
+        model, rate = self.model, term.rate
+        if (rate / model.rate) @ (rate / (rate + model.base)) > 0.6 * term.support:
             return True
         low, high = term.kernel.core
+        if term.kernel.decays:
+            high = term.kernel.central(0.5)[1] + 1
         start = max(-high, low - 4 * (high - low))
-        _, events, lags = model.lags(term.trigger, term.rows, start, high)
-        weights = np.where(lags >= low, 1 / (high - low), -1 / (low - start))
-        weights /= np.maximum(model.rate - explained, model.base)[events]
+        _, events, lags = model.lags(term.trigger, term.rows[sample(len(term.rows), 4000)], start, high)
+        weights = np.where(lags >= low, 1 / (high - low), -1 / (low - start)) / model.without([term])[events]
         return bool(weights.sum() > 3.5 * np.sqrt(weights @ weights + TINY**2))
 
 
+def _likeliest(terms: Sequence[Term | None], rest: Floats) -> Term | None:
+    return max(filter(None, terms), key=lambda term: term.gain(rest) - term.kernel.cost, default=None)
+
+
 def _covers(term: Term, lead: Lead) -> bool:
-    """Whether a term is what a lead points to. One that has stopped leaves room for its successor."""
-    edges, trigger = term.kernel.edges, term.trigger
-    whole = trigger.causes == (lead.cause,) and trigger.until == np.inf and not trigger.when
-    return whole and edges[0] < lead.high and lead.low < edges[-1]
+    """Whether a term is what a lead points to. One that has been narrowed leaves room for another."""
+    if term.trigger != Trigger((lead.cause,)):
+        return False
+    edges = term.kernel.edges
+    return not lead.low if term.kernel.decays else bool(edges[0] < lead.high and lead.low < edges[-1])
+
+
+def _adjoin(a: Term, b: Term) -> bool:
+    (low, high), (start, stop) = a.kernel.central(0.99), b.kernel.central(0.99)
+    alike = a.trigger == b.trigger and a.kernel.decays == b.kernel.decays
+    return alike and max(low, start) - min(high, stop) <= min(high - low, stop - start) / 2 + 1

@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import Floats, Ints, Mask
+from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, totals
+from whyworlds.agents.statistical.rhythm import grid
 from whyworlds.core.conditions import Context, Not, Range, Test
 from whyworlds.core.table import EventTable
 
+_SHORTLY = 12
 _EXACT = 2.0**50
 """Floats hold whole numbers, and their halves, up to here."""
 
@@ -43,13 +45,6 @@ class Timeline:
         order = np.argsort(np.argsort(names)[table.stream], kind="stable")
         shared, ticks, streams = table.type[order], table.tick[order], table.stream[order]
         given = np.array([event.given for event in table.types])[shared]
-        self.tick: Ints = ticks[~given]
-        bounds = np.flatnonzero(np.diff(streams[~given], prepend=-1, append=-1))
-        self.stream: Ints = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
-        self._lay_out(bounds)
-        self.unit = table.clock.time(self.step)
-        """The length of a step, in the user's unit of time."""
-
         present = [table.types[code] for code in np.flatnonzero(np.bincount(shared[~given]))]
         self.labels = sorted({event.label for event in present})
         self.codes = {label: code for code, label in enumerate(self.labels)}
@@ -58,13 +53,22 @@ class Timeline:
         self.type: Ints = np.array([self.codes.get(event.label, -1) for event in table.types])[shared[~given]]
         self.forced: Mask = np.array([event.forced for event in table.types])[shared[~given]]
         self.rows = _grouped(self.type, len(self.labels))
+        self.tick: Ints = ticks[~given]
+        bounds = np.flatnonzero(np.diff(streams[~given], prepend=-1, append=-1))
+        self.stream: Ints = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+        self._lay_out(bounds, table.clock.rate)
+        self.unit = table.clock.time(self.step)
+        """The length of a step, in the user's unit of time."""
         self.times = [self.time[rows] for rows in self.rows]
 
         place = np.full(len(table.streams), -1)
         place[streams[~given][bounds[:-1]]] = np.arange(len(bounds) - 1)
         self._note_states(table, shared, ticks, place[streams], table.number[order], given)
 
-    def _lay_out(self, bounds: Ints) -> None:
+    def _lay_out(self, bounds: Ints, rate: float) -> None:
+        exact = max(int(np.gcd.reduce(self.tick - self.tick[bounds[:-1]][self.stream])), 1)
+        self._grid = grid([self.tick[rows] for rows in self.rows], exact, rate) or 1
+        self.tick = self._rounded(self.tick)
         first, last = self.tick[bounds[:-1]], self.tick[bounds[1:] - 1]
         since = self.tick - first[self.stream]
         extent = 8.0 * len(first) * float((last - first).max())
@@ -86,13 +90,25 @@ class Timeline:
         self.duration = float(lengths.sum())
         self.time: Floats = self._origin[self.stream] + since // self.step
 
+    def _rounded(self, ticks: Ints) -> Ints:
+        return (ticks + self._grid // 2) // self._grid * self._grid
+
+    def ticks(self, moments: Floats) -> Floats:
+        """The real time of moments on the timeline."""
+        streams = self.opens.searchsorted(moments, "right") - 1
+        return np.asarray(self._first[streams] + (moments - self._origin[streams]) * self.step)
+
     def _note_states(
         self, table: EventTable, shared: Ints, ticks: Ints, streams: Ints, numbers: Floats, given: Mask
     ) -> None:
         valued = np.array([event.value is not None for event in table.types])[shared] | ~np.isnan(numbers)
         kept = np.flatnonzero(valued & (streams >= 0))
         shared, streams, numbers, given = shared[kept], streams[kept], numbers[kept], given[kept]
-        times = self._origin[streams] + (ticks[kept] - self._first[streams]) // self.step - 0.5 * given
+        times = (
+            self._origin[streams]
+            + (self._rounded(ticks[kept]) - self._first[streams]) // self.step
+            - 0.5 * given
+        )
         times = times.clip(self.opens[streams], self.closes[streams])
         used = {code: table.types[code] for code in np.unique(shared).tolist()}
         names = sorted({event.variable or event.name for event in used.values()})
@@ -138,6 +154,14 @@ class Timeline:
         """How long ago a type last occurred. More than `longest` means not in this stream."""
         latest = self.times[code].searchsorted(moments, "right") - 1
         return np.where(latest < 0, np.inf, moments - self.times[code][latest])
+
+    def forerunners(self, rows: Ints, weights: Floats) -> Floats:
+        """For each type, the weight of the rows that it comes shortly before, in standard errors."""
+        before = self.type[np.maximum(rows[:, None] - np.arange(1, _SHORTLY + 1), 0)].ravel()
+        size = len(self.labels)
+        return totals(before, weights.repeat(_SHORTLY), size) / np.sqrt(
+            np.bincount(before, minlength=size) + 1
+        )
 
     def completions(self, causes: Sequence[int]) -> tuple[Ints, Floats]:
         """The rows that could complete a conjunction, and how far back each must reach to do so."""
