@@ -116,7 +116,7 @@ def _deciding(instances: Instances, names: Iterable[str], failures: int) -> list
     parts = {
         name: [part for part in (*column.values(), instances.all ^ sum(column.values())) if part]
         for name in names
-        if len(column := instances.columns[name]) <= FEW_VALUES
+        if len(column := instances.columns[name]) <= max(2, min(FEW_VALUES, instances.all.bit_count() // 2))
     }
 
     def split(cells: list[int], name: str) -> list[int]:

@@ -1,47 +1,26 @@
 """Looks back from an effect for diachronic causes: events that came before it by the same delay."""
 
 from collections.abc import Iterator
-from math import inf, log
-from typing import NamedTuple
 
 import numpy as np
 
+from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance, surprise
+from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
-from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
+from whyworlds.agents.effective.timeline import Flags, Ints
 
 PAIRS = 8192
 """How many earlier events are looked at, shared among the occurrences of an effect."""
 NEAREST = 16
 FAR, FAR_INSTANCES = 8192, 3
 """The last few occurrences also look this many events back."""
-DELAYS_A_CAUSE = 3
-SAMPLE = 32
+DELAYS_A_CAUSE = 2
 MOST_PARTNERS = 3
-ODDS = 3.0
-"""The nats by which a pattern must beat chance, once the number of patterns tried is allowed for."""
-
-
-class Link(NamedTuple):
-    """A rule without its context. The effect comes from `low` to `high` ticks after the last cause."""
-
-    causes: tuple[str, ...]
-    effect: str
-    low: int
-    high: int
-    within: int = 0
-
-    @property
-    def delay(self) -> int:
-        return (self.low + self.high) // 2
-
-    def resembles(self, other: "Link") -> bool:
-        return self[:2] == other[:2] and self.low <= other.high and other.low <= self.high
 
 
 class Diachronic:
-    def __init__(self, timeline: Timeline, least: int) -> None:
-        self.timeline, self.least = timeline, least
-        self._calm: dict[str, float] = {}
+    def __init__(self, chance: Chance, least: int) -> None:
+        self.timeline, self._chance, self.least = chance.timeline, chance, least
 
     def candidates(self, effect: str, rows: Ints) -> list[Link]:
         """The links that these occurrences of the effect suggest, the nearest cause first."""
@@ -96,28 +75,6 @@ class Diachronic:
             causes, within, failures = (*causes, best), max(within, spans.pop(best)), left[best]
         return link._replace(causes=tuple(sorted(causes)), within=within) if len(causes) > 1 else None
 
-    def coincidence(self, link: Link) -> float:
-        """The chance that the effect falls in the link's window for no reason."""
-        timeline = self.timeline
-        width = link.high - link.low + timeline.step
-        return min(1.0, max(1, len(timeline.rows(link.effect))) * width / timeline.duration)
-
-    def stands_out(self, link: Link, successes: int, instances: int) -> bool:
-        """Two instances suffice where little else happens. In a busy world, it takes as many as beat chance."""
-        if all(2 * link.delay < self._calm_for(cause) for cause in link.causes):
-            return True
-        expected = instances * self.coincidence(link)
-        surprise = successes * log(successes / expected) - (successes - expected) * (successes < instances)
-        delays = 1 + link.delay / (link.high - link.low + self.timeline.step)
-        return successes > expected and surprise > log(delays * len(self.timeline.names) ** 2) + ODDS
-
-    def rivalled(self, link: Link, rows: Ints, worked: Flags) -> bool:
-        """Whether something else comes on time when the effect does not: then the timing is a mere schedule."""
-        at = self.timeline.labels_at
-        usual = set().union(*at(rows[worked][-SAMPLE:], link.low, link.high))
-        instead = at(rows[~worked][-SAMPLE:], link.low, link.high)
-        return 2 * sum(not labels <= usual for labels in instead) > len(instead)
-
     def _votes(self, effect: str, rows: Ints, reach: int, near: bool) -> Iterator[tuple[Link, int]]:
         timeline = self.timeline
         _, earlier, lags = timeline.before(rows, reach)
@@ -127,18 +84,18 @@ class Diachronic:
         slack = timeline.slack(lows)
         width = 2 * slack + timeline.step
         expected = len(rows) * timeline.counts[labels] * width.astype(float) / timeline.duration
-        surprise = votes * np.log(votes / expected) - (votes - expected) * (votes < len(rows))
-        hopeful = (votes > expected) & (surprise > np.log((1 + lows / width) * len(timeline.names)) + ODDS)
+        tried = np.log((1 + lows / width) * len(timeline.names))
+        hopeful = surprise(votes, len(rows), expected) > tried + ODDS
         if near:
             present = np.unique(labels)
-            calm = np.array([self._calm_for(timeline.names[code]) for code in present])
+            calm = np.array([self._chance.calm(timeline.names[code]) for code in present])
             hopeful |= (4 * votes >= len(rows)) | (2 * lows < calm[np.searchsorted(present, labels)])
         chosen = np.flatnonzero(hopeful)
         chosen = chosen[np.lexsort((lows[chosen], -votes[chosen], labels[chosen]))]
         for group in np.split(chosen, np.flatnonzero(np.diff(labels[chosen])) + 1) if len(chosen) else ():
             # A cause that repeats on a beat fits many delays equally, and only the longest fits from the start.
             longest = group[votes[group] == votes[group[0]]][-1]
-            for i in {*group[:DELAYS_A_CAUSE], longest}:
+            for i in {*group[:DELAYS_A_CAUSE], *np.sort(group)[:DELAYS_A_CAUSE], longest}:
                 low = max(int(highs[i] - slack[i]), min(int(lows[i]), 1))
                 yield Link((timeline.names[labels[i]],), effect, low, int(lows[i] + slack[i])), int(votes[i])
 
@@ -159,16 +116,3 @@ class Diachronic:
             best = best[(ends - starts)[best] >= least]
             starts, ends = starts[best], ends[best]
         return keys[starts] // room, keys[starts] % room, keys[ends - 1] % room, ends - starts
-
-    def _calm_for(self, cause: str) -> float:
-        """For how long after this event nearly all that happens is what happened after it before."""
-        if cause not in self._calm:
-            rows = self.timeline.rows(cause)[-SAMPLE:]
-            labels, lags = self.timeline.after(rows, NEAREST)
-            order = np.lexsort((lags, labels))
-            labels, lags = labels[order], lags[order]
-            repeats = (np.diff(labels) == 0) & (np.diff(lags) <= self.timeline.slack(lags[1:]))
-            strays = np.sort(lags[~(np.append(repeats, False) | np.append(False, repeats))[: len(lags)]])
-            allowed = len(rows) // 8 if self.least > 1 else len(strays)
-            self._calm[cause] = float(strays[allowed]) if allowed < len(strays) else inf
-        return self._calm[cause]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.effective.diachronic import ODDS, SAMPLE, Diachronic, Link
+from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance
+from whyworlds.agents.effective.diachronic import Diachronic
+from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
 from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
 from whyworlds.agents.effective.verdicts import (
@@ -64,7 +66,8 @@ class Evidence:
         self.timeline, self.least, self.now, self.known = timeline, least, now, known
         self.lasting = lasting
         """What a lasting review counts is never counted again, so it waits for each window to close."""
-        self.diachronic = Diachronic(timeline, least)
+        self.chance = Chance(timeline, least)
+        self.diachronic = Diachronic(self.chance, least)
         self._trials: dict[Link, Trial] = {}
         self._tables: dict[bytes, Table] = {}
         self._occasions: dict[tuple[tuple[str, ...], int], Ints] = {}
@@ -111,14 +114,15 @@ class Trial:
                 return self._extended(self.known, verdict)
         if not self.known and self.successes < self._evidence.least:
             return None
-        chance = self._evidence.diachronic.coincidence(self.link) if self._stands_out else 0
+        chance = self._evidence.chance
+        coincidence = 0 if chance.quiet(self.link) else chance.coincidence(self.link)
         if not self.known and len(self.rows) > RECENT + 2 * OLDER:
             # Most links fall on their latest instances alone.
             latest = self._hear(slice(-RECENT, None))
-            if self.worked[-RECENT:].sum() >= SAMPLE and not latest.steady(chance):
+            if self.worked[-RECENT:].sum() >= SAMPLE and not latest.steady(coincidence, self.stands_out):
                 self.searched = latest.searched
                 return None
-        verdict = self._hearing.steady(chance)
+        verdict = self._hearing.steady(coincidence, self.stands_out)
         self.searched = self._hearing.searched
         return verdict and self._found(verdict)
 
@@ -140,11 +144,22 @@ class Trial:
             return None
         link = evidence.diachronic.conjunction(self.link, self.rows, self.worked)
         finding = link and evidence.trial(link).steady
-        if not finding:
+        if not finding or evidence.trial(finding.link).scheduled:
             return None
         cost = finding.verdict.cost + (len(finding.link.causes) - 1) * log(len(self._timeline.names))
         verdict = finding.verdict._replace(cost=cost, gain=entropy(self.successes, len(self.rows)) - cost)
         return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
+
+    def doing_without(self, finding: Finding, states: set[str]) -> Finding:
+        """The finding, with a context that avoids these states if the instances allow it as well."""
+        verdict = finding.verdict
+        kept = self.known and verdict is self.known.verdict
+        if kept or verdict.since is not None or states.isdisjoint(verdict.names):
+            return finding
+        other = self._hearing.avoiding(states).steady(0)
+        if not other or not other.names & states < verdict.names & states:
+            return finding
+        return replace(finding, verdict=other)
 
     @cached_property
     def reaches(self) -> Flags:
@@ -152,10 +167,15 @@ class Trial:
         return self._timeline.among(self._causes, self._effects, -self.link.high, -self.link.low)
 
     def explains(self, finding: Finding) -> Flags:
-        since = finding.verdict.since
-        if since is None:
+        if finding.verdict.since is None and not finding.verdict.strays:
             return self.reaches
-        return self.reaches & (self._timeline.tick[self._effects] >= since + self.link.low)
+        causes = self._causes[self._credited(finding.verdict, self._causes)]
+        return self._timeline.among(causes, self._effects, -self.link.high, -self.link.low)
+
+    def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
+        ticks = self._timeline.tick[rows]
+        credited = ~np.isin(ticks, verdict.strays) if verdict.strays else np.ones(len(rows), bool)
+        return credited if verdict.since is None else credited & (ticks >= verdict.since)
 
     @cached_property
     def _fresh(self) -> slice:
@@ -166,12 +186,16 @@ class Trial:
         )
 
     @cached_property
-    def _stands_out(self) -> bool:
-        if self.known and not self.known.doubtful:
-            return True
-        return self.successes > 0 and self._evidence.diachronic.stands_out(
-            self.link, self.successes, len(self.rows)
-        )
+    def stands_out(self) -> bool:
+        sure = self.known and not self.known.doubtful
+        return bool(sure or self._evidence.chance.stands_out(self.link, self.rows, self.worked))
+
+    @cached_property
+    def scheduled(self) -> bool:
+        """Whether a schedule alone would give this timing, from one of its rounds to a later one."""
+        if self.stands_out or not self.successes:
+            return False
+        return self._evidence.chance.crosses(self.link, self.rows[self.worked])
 
     @cached_property
     def _history(self) -> Sequence[Instance]:
@@ -203,16 +227,14 @@ class Trial:
         if self.known and verdict.since is None:
             finding = self._extended(self.known, verdict)
         else:
-            counted = self.worked.copy()
-            if verdict.since is not None:
-                counted &= self._timeline.tick[self.rows] >= verdict.since
+            counted = self.worked & self._credited(verdict, self.rows)
             lags, company = Lags().plus(self._lags(counted)), self._company(counted)
             finding = Finding(self.link, verdict, lags, self._history, company, False)
         return replace(finding, doubtful=self._doubtful(verdict))
 
     def _extended(self, known: Finding, verdict: Verdict) -> Finding:
         counted = np.zeros_like(self.worked)
-        counted[self._fresh] = self.worked[self._fresh]
+        counted[self._fresh] = self.worked[self._fresh] & self._credited(verdict, self.rows[self._fresh])
         company = known.company & self._company(counted) if known.company and counted.any() else known.company
         return Finding(
             self.link, verdict, known.lags.plus(self._lags(counted)), self._history, company, False
@@ -239,10 +261,15 @@ class Trial:
         return frozenset(company)
 
     def _doubtful(self, verdict: Verdict) -> bool:
-        if not self._stands_out:
-            return True
-        if self.worked.all() or verdict.gain > 2 * log(len(self._timeline.names)) + ODDS:
+        telling = verdict.gain > 2 * log(len(self._timeline.names)) + ODDS
+        if not self.stands_out:
+            return not telling or verdict.since is not None or self.scheduled
+        if telling or self.worked.all():
             return False
-        return verdict.gain < STRAINED or self._evidence.diachronic.rivalled(
+        if verdict.gain < STRAINED:
+            return True
+        # A state is often set on the way to something else, and then only seems to bring it about.
+        setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)
+        return (setting or verdict.gain < 0) and self._evidence.chance.rivalled(
             self.link, self.rows, self.worked
         )

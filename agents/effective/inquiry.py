@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from whyworlds.agents.effective.diachronic import SAMPLE, Link
+from whyworlds.agents.effective.chance import SAMPLE
 from whyworlds.agents.effective.findings import Evidence, Finding, Trial
+from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.timeline import Flags, Ints
 
 ROUNDS = 6
 """How often the search starts afresh from the occurrences that are still unexplained."""
 LEAST_SAMPLE, MOST_SAMPLE = 128, 1024
+PAUSE = 1.5
 FRUITLESS = 12
 """How many searches for a context may come to nothing, for causes that set a state and again for the rest."""
 
@@ -33,22 +35,30 @@ class Inquiry:
     def findings(self) -> list[Finding]:
         self._explain(trusting=True)
         doubtful = any(finding.doubtful for finding, _ in self._account.values())
-        if doubtful and not self._timeline.opens(self._rows[self._unexplained]).all():
+        if doubtful and not self._complete():
             self._explain(trusting=False)
         return [*(finding for finding, _ in self._account.values()), *self._spares()]
 
+    def _complete(self) -> bool:
+        """Whether the account leaves nothing unexplained, but the first event of a cycle that it closes."""
+        if not self._unexplained.any():
+            return True
+        link, *others = self._account
+        beat, unexplained = self._evidence.chance.beat(link), self._rows[self._unexplained]
+        # A link that takes up most of a cycle is just the pause between two rounds.
+        closes = not others and self._evidence.trial(link).worked.all() and not 0 < beat < PAUSE * link.delay
+        return closes and not self._timeline.age(unexplained).any()
+
     def _explain(self, trusting: bool) -> None:
-        self._account.clear()
-        self._unexplained[:] = True
-        self._fruitless.clear()
         if self._fresh or not all(self._evidence.trial(link).steady for link in self._known):
             self._look_back(self._rows)
         # A single cause that has always held comes before a conjunction, and both before a change of law.
-        self._sweep(self._single, trusting)
         for _ in range(ROUNDS):
+            self._account.clear()
+            self._unexplained[:] = True
+            self._sweep(self._single, trusting)
             if not (self._asked and self._look_back(self._rows[self._unexplained])):
                 break
-            self._sweep(self._single, trusting)
         self._sweep(lambda trial: trial.joint, trusting)
         self._sweep(lambda trial: trial.steady or trial.changed, trusting)
         self._prune()
@@ -64,7 +74,9 @@ class Inquiry:
         for link in self._links:
             old.setdefault(link.causes, []).append(link)
         new = [link for link in found if not any(map(link.resembles, old.get(link.causes, ())))]
-        self._links = sorted([*self._links, *new], key=lambda link: (link.delay, len(link.causes)))
+        self._links = sorted(
+            [*self._links, *new], key=lambda link: (link.effect in link.causes, link.delay, len(link.causes))
+        )
         return bool(new)
 
     def _sweep(self, judge: Callable[[Trial], Finding | None], trusting: bool) -> None:
@@ -78,6 +90,8 @@ class Inquiry:
                 if self._fruitless[stateful] >= FRUITLESS and not trial.worked.all():
                     continue
                 if not (trial.reaches & self._unexplained).any():
+                    continue
+                if trial.scheduled and not (trusting and (trial.worked.all() or trial.reaches.all())):
                     continue
             finding = judge(trial)
             if not finding or (finding.doubtful and not trusting):
@@ -93,7 +107,9 @@ class Inquiry:
         finding = trial.steady
         if finding and finding.verdict.needed and not trial.known and (joint := trial.joint):
             partners = set(joint.link.causes) - set(trial.link.causes)
-            if joint.verdict.cost < finding.verdict.cost and partners.isdisjoint(self._timeline.memory.sets):
+            if joint.verdict.gain > max(
+                finding.verdict.gain, 2 * finding.verdict.gain
+            ) and partners.isdisjoint(self._timeline.memory.sets):
                 return None
         return finding
 

@@ -124,7 +124,7 @@ class Instances:
         listed = len(clauses) * categorical + sum(log(choices[name] + 1) for name in bounds)
         table = min(prod(max(count, 2) for count in choices.values()), 1 << 30) * log(2)
         return (
-            log(comb(len(self.varying), len(names)))
+            log(comb(len(names.union(self.varying)), len(names)))
             + INCIDENTAL_COST * sum(name in self.incidental for name in names)
             + min(table, max(listed - lgamma(len(clauses) + 1), len(clauses)))
         )

@@ -1,16 +1,16 @@
 """Brings the findings up to date: an account of each effect, and what follows from chains of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.effective.diachronic import SAMPLE, Link
 from whyworlds.agents.effective.findings import Evidence, Finding
 from whyworlds.agents.effective.inquiry import Inquiry
+from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
-from whyworlds.agents.effective.timeline import Timeline
+from whyworlds.agents.effective.staging import staging
 
 MOST_IMPLIED = 256
 """The shortest chains are followed first."""
@@ -24,6 +24,12 @@ class Review(NamedTuple):
 
     def by_link(self) -> dict[Link, Finding]:
         return {finding.link: finding for part in self for finding in part}
+
+
+def involved(findings: Iterable[Finding], sets: Mapping[str, str]) -> set[str]:
+    """The states that the causes and effects of these findings set."""
+    labels = (label for finding in findings for label in (*finding.link.causes, finding.link.effect))
+    return {sets[label] for label in labels if label in sets}
 
 
 def review(evidence: Evidence, since: int) -> Review:
@@ -41,46 +47,17 @@ def review(evidence: Evidence, since: int) -> Review:
             evidence, effect, sorted(known[effect], key=lambda link: link.delay), since
         ).findings()
     ]
-    staging = _staging(found, timeline)
-    found = [finding for finding in found if finding.link not in {each.link for each in staging}]
+    staged = {finding.link: finding for finding in staging(found, evidence)}
+    found = [finding for finding in found if finding.link not in staged]
+    # What a rule has left behind often goes with the true context, by accident of the order of events.
+    sets = timeline.memory.sets
+    made = involved(found, sets)
+    found = [evidence.trial(finding.link).doing_without(finding, made) for finding in found]
     direct = [finding for finding in found if not finding.spare]
-    implied = list(_implied(direct, evidence))
+    implied = [evidence.trial(each.link).doing_without(each, made) for each in _implied(direct, evidence)]
     links = [finding.link for finding in implied]
     spare = [each for each in found if each.spare and not any(map(each.link.resembles, links))]
-    return Review([*direct, *spare], implied, staging)
-
-
-def _staging(found: Sequence[Finding], timeline: Timeline) -> list[Finding]:
-    """The findings about states that are set, to whatever value, at a fixed time before each cause.
-
-    Every value of such a state "predicts" the cause alike, so none of them makes a difference to it.
-    """
-    sets = timeline.memory.sets
-    effects: dict[str, set[str]] = defaultdict(set)
-    contexts = set()
-    for finding in found:
-        effects[finding.link.causes[-1]].add(finding.link.effect)
-        contexts |= {name for clause in finding.verdict.needed for name in clause}
-    values: dict[str, list[str]] = defaultdict(list)
-    for label in timeline.names:
-        if label in sets:
-            values[sets[label]].append(label)
-    staged: dict[str, set[str]] = defaultdict(set)
-    for link in (finding.link for finding in found if finding.link.effect in effects):
-        for state in {sets[cause] for cause in link.causes if cause in sets}:
-            rows = np.sort(np.concatenate([timeline.rows(label) for label in values[state]] or [[]])).astype(
-                int
-            )
-            rows = rows[timeline.tick[rows] + link.high <= timeline.tick[-1]][-SAMPLE:]
-            alike = timeline.among(timeline.rows(link.effect), rows, link.low, link.high).all()
-            if len(values[state]) > 1 and alike and (state in contexts or timeline.repeats(rows)):
-                staged[state].add(link.effect)
-    return [
-        finding
-        for finding in found
-        if sets.get(finding.link.effect) in staged
-        or any(finding.link.effect in staged.get(sets.get(cause, ""), ()) for cause in finding.link.causes)
-    ]
+    return Review([*direct, *spare], implied, [*staged.values()])
 
 
 def _implied(direct: Sequence[Finding], evidence: Evidence) -> Iterator[Finding]:
@@ -91,19 +68,19 @@ def _implied(direct: Sequence[Finding], evidence: Evidence) -> Iterator[Finding]
         seen[finding.link[:2]].append(finding.link)
         for cause in finding.link.causes:
             onward[cause].append(finding.link)
-    chains = [(finding.link, {*finding.link.causes, finding.link.effect}) for finding in direct]
+    chains = [(finding.link, {finding.link}) for finding in direct]
     for first, visited in chains:
         for second in onward[first.effect]:
             span = Link(
                 first.causes, second.effect, first.low + second.low, first.high + second.high, first.within
             )
-            if second.effect in visited or any(map(span.resembles, seen[span[:2]])):
+            if second in visited or second.effect in first.causes or any(map(span.resembles, seen[span[:2]])):
                 continue
             if len(chains) >= len(direct) + MOST_IMPLIED:
                 return
             span = next(filter(span.resembles, evidence.known), span)
             seen[span[:2]].append(span)
-            chains.append((span, visited | {second.effect}))
+            chains.append((span, visited | {second}))
             trial = evidence.trial(span)
             if implied := trial.steady or trial.changed:
                 yield implied

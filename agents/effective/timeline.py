@@ -37,7 +37,7 @@ class Timeline:
         self._keys, self._ticks, self._labels = (x[self._order] for x in (self._key, self.tick, self.label))
         self.counts = np.bincount(self._labels, minlength=len(self.names))
         self._rows = _grouped(real, self.label[real], len(self.names))
-        gaps = np.diff(self._ticks)[np.diff(self._episode[self._order]) == 0]
+        gaps = self.gaps(self._order)
         self.step = max(1, int(np.gcd.reduce(gaps)))
         """The coarsest clock that could have timed the events."""
         self.duration = float(gaps.sum(dtype=float)) + self.step * max(1, len(real) - len(gaps))
@@ -94,10 +94,14 @@ class Timeline:
         index, places = _spread(starts, np.minimum(ends, starts + count))
         return self._labels[places], self._ticks[places] - self.tick[rows][index]
 
-    def opens(self, rows: Ints) -> Flags:
-        """Whether each row is in the first tick of its episode, where nothing could have caused it."""
-        starts = np.searchsorted(self._keys, self._episode[rows] * self._stride)
-        return np.asarray(self._keys[starts] == self._key[rows])
+    def age(self, rows: Ints) -> Ints:
+        """The ticks from the first event of each row's episode."""
+        return self.tick[rows] - self._ticks[np.searchsorted(self._keys, self._episode[rows] * self._stride)]
+
+    def gaps(self, rows: Ints) -> Ints:
+        """The ticks between each of these events and the next of them in its episode."""
+        rows = self._by_episode(rows)
+        return np.diff(self.tick[rows])[np.diff(self._episode[rows]) == 0]
 
     def states(self, rows: Ints) -> list[States]:
         """The states just before each row's tick, with the event's own arguments on top."""

@@ -36,6 +36,12 @@ class Verdict(NamedTuple):
     cost: float = 0.0
     since: int | None = None
     """The tick from which it holds, if earlier instances went against it."""
+    strays: tuple[int, ...] = ()
+    """The ticks of the instances after which the effect came on time for some other reason."""
+
+    @property
+    def names(self) -> set[str]:
+        return {name for clause in self.needed for name in clause}
 
     def predicts(self, states: States) -> bool:
         return self.presumed.items() <= states.items() and holds(self.needed, states)
@@ -90,27 +96,31 @@ class Hearing:
         self.searched = False
         """Whether it took a search for a context."""
 
-    def steady(self, coincidence: float) -> Verdict | None:
-        """One context for the whole history. `coincidence` is the chance of a success that is none."""
+    def avoiding(self, states: Collection[str]) -> "Hearing":
+        return Hearing(self.history, self._table, {*self._incidental, *states}, self._least)
+
+    def steady(self, coincidence: float, thorough: bool = False) -> Verdict | None:
+        """One context for the whole history. `coincidence` is the chance of a success that is none.
+
+        Such successes show when the same states have failed too, or else to a `thorough` search.
+        """
         if self._worked.bit_count() < self._least:
             return None
-        instances = self._instances(self._all)
         exact = self._context(self._all)
-        found = [self._verdict(instances, exact)] if exact else []
-        expected = coincidence * instances.failures.bit_count()
-        if expected > 0.05 and coincidence < 0.5 and (not exact or len(exact) > 1):
-            self.searched = True
-            clauses = beyond_chance(instances, -log(coincidence))
-            admitted = instances.admitted(clauses)
-            strays = (self._worked & ~admitted).bit_count()
-            expected += coincidence * strays
-            if admitted.bit_count() >= self._least and 0 < strays <= expected + 3 * sqrt(expected):
-                verdict = self._verdict(instances, clauses)
-                found.append(
-                    verdict._replace(gain=verdict.gain - entropy(strays, (self._all ^ admitted).bit_count()))
-                )
-        best = max(found, key=lambda verdict: verdict.gain, default=None)
-        if best is None or best.gain < FARFETCHED:
+        best = exact and self._verdict(self._all, exact)
+        failures = self._all ^ self._worked
+        if coincidence * failures.bit_count() > 0.05 and coincidence < 0.5 and (not exact or len(exact) > 1):
+            belied = self._worked & sum(group for group in self._table.alike if group & failures)
+            tries = [self._context(self._all ^ belied)] if 0 < belied < self._worked else []
+            if thorough:
+                self.searched = True
+                tries.append(beyond_chance(self._instances(self._all), -log(coincidence)))
+            for clauses in filter(None, tries):
+                # Putting more successes down to chance must make for a much better account.
+                other = self._excusing(clauses, coincidence)
+                if other and (not best or other.gain > best.gain - FARFETCHED):
+                    best = other
+        if not best or best.gain < FARFETCHED:
             return None
         # A context fitted to one clean break in time is less likely than a change in the world.
         broke = (self._worked ^ self._worked >> 1) & self._all >> 1
@@ -198,7 +208,24 @@ class Hearing:
             admitted |= passing
         return admitted
 
-    def _verdict(self, instances: Instances, clauses: Sequence[Clause]) -> Verdict:
+    def _excusing(self, clauses: Sequence[Clause], coincidence: float) -> Verdict | None:
+        """The verdict, if no more successes fall outside the clauses than chance would bring."""
+        outside = self._all ^ self._admitted(clauses)
+        strays = self._worked & outside
+        expected = coincidence * outside.bit_count()
+        if (self._worked ^ strays).bit_count() < self._least or strays.bit_count() > expected + 3 * sqrt(
+            expected
+        ):
+            return None
+        verdict = self._verdict(self._all ^ strays, clauses)
+        gain = entropy(self._worked.bit_count(), self._count) - entropy(
+            strays.bit_count(), outside.bit_count()
+        )
+        ticks = tuple(each.tick for index, each in enumerate(self.history) if strays >> index & 1)
+        return verdict._replace(gain=gain - verdict.cost, strays=ticks)
+
+    def _verdict(self, among: int, clauses: Sequence[Clause]) -> Verdict:
+        instances = self._instances(among)
         cost = instances.cost(clauses)
         gain = entropy(self._worked.bit_count(), self._count) - cost
         return Verdict(instances.written(clauses), _presumed(instances, clauses), gain, cost)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from whyworlds.agents.effective.findings import Finding, Lags
 from whyworlds.agents.effective.instances import Clauses
-from whyworlds.agents.effective.review import Review
+from whyworlds.agents.effective.review import Review, involved
 from whyworlds.core.clock import Clock
 from whyworlds.core.delays import Delay
 from whyworlds.core.rules import Rule
@@ -34,10 +34,10 @@ def rules(review: Review, sets: Mapping[str, str], clock: Clock) -> list[Rule]:
         return not parents[cause] or any(cause in rival.company for rival in rivals)
 
     # A state that is some rule's doing, or another cause's context, is no evidence by merely being there.
-    made = {sets[effect] for effect in parents if effect in sets}
+    made = involved(firm, sets)
     needed_by: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for finding in firm:
-        for name in {name for clause in finding.verdict.needed for name in clause}:
+        for name in finding.verdict.names:
             needed_by[name].add(finding.link.causes)
     written: dict[object, Rule] = {}
     direct = [finding for finding in review.direct if not finding.spare or stands(finding)]

@@ -47,6 +47,8 @@ class Chart:
         self.steps = {action: pack(move) for action, move in self.moves.items()}
         self._axes = len(next(iter(moves.values())))
         self.metric = Metric(self.moves.values())
+        self._vectors = np.array(list(self.moves.values()))
+        self._lengths = np.linalg.norm(self._vectors, axis=1)
         self._around = [pack(offset) for offset in product((-1, 0, 1), repeat=self._axes)]
         self._corners: set[Cell] = set()
         self._unsorted = {cell + offset for cell in self.blocked for offset in self._around}
@@ -103,21 +105,19 @@ class Chart:
     def line(self, cell: Cell, target: Cell, within: float) -> list[str] | None:
         """The actions that head straight for a target, or None if they run into an obstacle."""
         self.lines += 1
-        actions, passed = [], set()
+        actions: list[str] = []
+        most = sum(map(abs, self.place(target - cell)))  # with some moves unknown, it may never get there
         while cell != target and not (within and self.apart(cell, target) <= within):
             actions.append(action := self._aim(target - cell))
             cell += self.steps[action]
-            if cell in self.blocked or cell in passed:
+            if cell in self.blocked or len(actions) > most:
                 return None
-            passed.add(cell)
         return actions
 
     def _first_move(self, offset: Cell) -> str:
         """The longest move that starts a shortest way, so that a run keeps to one action while it can."""
-        moves = np.array(list(self.moves.values()))
-        lengths = np.linalg.norm(moves, axis=1)
-        totals = lengths + self.metric(unpack(offset, self._axes) - moves)
-        return list(self.moves)[np.lexsort((-lengths, totals.round(9)))[0]]
+        totals = self._lengths + self.metric(self.place(offset) - self._vectors)
+        return list(self.moves)[(totals - 1e-6 * self._lengths).argmin()]
 
     def apart(self, cell: Cell, other: Cell) -> float:
         return hypot(*unpack(cell - other, self._axes))

@@ -1,4 +1,4 @@
-"""What the rules say of every pose in and around those visited: where each action leads, and what it gains."""
+"""What the rules say of the poses in and around those visited: where each action leads and what it gains."""
 
 from functools import cached_property
 from math import prod
@@ -11,9 +11,9 @@ from whyworlds.agents.planner.trend import trend
 
 OPTIMISM = 1.0
 """An untried step is given the benefit of this many standard errors."""
-MARGIN = 0.5
-"""How far past the visited range of a joint it looks, as a share of that range."""
-MOST_POSES = 50_000
+MARGIN = 8
+"""How many steps past the visited range of a joint it looks, or half that range if that is more."""
+MOST_POSES = 30_000
 
 
 class Forecast:
@@ -63,9 +63,11 @@ class Forecast:
         visited = np.array(list(mechanics.seen))
         ends = {-1: visited.min(axis=0), 1: visited.max(axis=0)}
         spans = ends[1] - ends[-1]
-        margins = np.maximum(2, spans * MARGIN).astype(int) * (prod(spans.tolist()) < MOST_POSES)
+        margins = np.maximum(MARGIN, spans // 2)
+        while margins.any() and prod((spans + 2 * margins + 1).tolist()) > MOST_POSES:
+            margins //= 2
+        stops = [mechanics.moves[action] for action, each in mechanics.turning.items() if each.failures]
         for side, end in ends.items():
-            stops = [mechanics.moves[action] for action, each in mechanics.turning.items() if each.failures]
             end += side * margins * [all(move[at] != side for move in stops) for at in range(len(end))]
         return ends[-1].tolist(), (ends[1] - ends[-1] + 1).tolist()
 
@@ -79,7 +81,7 @@ class Forecast:
 
     @cached_property
     def _gaps(self) -> tuple[np.ndarray, np.ndarray]:
-        """How far each pose is from a grip, with the error. Within a grip it is negative, and never sensed."""
+        """How far each pose is from a grip, and the error. Within a grip it is negative, and not sensed."""
         mechanics = self.mechanics
         poses = np.array(list(mechanics.seen))
         gripping = np.array([mechanics.grips(senses) for senses in mechanics.seen.values()])

@@ -10,7 +10,7 @@ import numpy as np
 from whyworlds.agents.planner.chaining import Link, find_gait, way
 from whyworlds.agents.planner.forecast import Forecast
 from whyworlds.agents.planner.joints import Joints, Pose, Step
-from whyworlds.agents.planner.mechanics import Mechanics, same
+from whyworlds.agents.planner.mechanics import Mechanics
 from whyworlds.core.beliefs.plan import Plan, show_actions
 from whyworlds.core.conditions import show_test
 from whyworlds.core.events import Action
@@ -24,13 +24,15 @@ SLACK = 0.3
 
 
 class Intention(NamedTuple):
-    pose: Pose
     action: str
     after: Pose
     least: float
     """Gaining less than this is a surprise."""
     most: float
     known: bool
+
+    def met(self, after: Pose, gain: float) -> bool:
+        return after == self.after and self.least <= gain <= self.most
 
 
 class Gait:
@@ -52,7 +54,7 @@ class Gait:
             self._sign = 1 if goal.repeat == self._first_goal.repeat else -1
             self._tallies["explored_for_goal"] = 0
             self._intended.clear()
-        if not self._intended and (action := self._opening()):
+        if not self._intended and (action := self._opening() or self._bearings()):
             return self._explore(action)
         if not self._intended and self._joints.joints:
             self._intend()
@@ -93,6 +95,8 @@ class Gait:
         self._intended: deque[Intention] = deque()
         self._lap: list[Intention] = []
         """The gait, once nothing better is in prospect."""
+        self._routine: set[Intention] = set()
+        """The steps of that gait that it has walked, and need not record again."""
         self._settled = self._unreachable = False
         self._latest: Forecast | None = None
 
@@ -109,33 +113,37 @@ class Gait:
             self._rounds = self._rounds + 1 if self._trials else ROUNDS
         return self._trials.popleft() if self._trials else None
 
-    def _learn(self, step: Step) -> None:
-        if self._intended:
-            intention, gain = self._intended.popleft(), self._sign * step.progress
-            foreseen = (
-                self._joints.pose(step.after) == intention.after and intention.least <= gain <= intention.most
-            )
-            if not foreseen:
-                self._intended.clear()
-                self._lap, self._settled = [], False
-            elif self._lap:
-                if not self._intended:
-                    self._intended.extend(self._lap)
-                return
-            self._steps.append(step)
-            self._latest = None
-            if self._intended:
-                return
-        else:
-            self._steps.append(step)
-            self._latest = None
-        moves, self._joints = self._joints.moves, Joints.found_in(self._steps, self._actions)
-        opened = self._rounds == ROUNDS and not self._trials
+    def _bearings(self) -> str | None:
+        """Any step, if someone has put it in a pose that it has never seen."""
         if (
-            opened
-            and moves
-            and (moves.keys() - self._joints.moves.keys() or not self._forecast().mechanics.consistent)
+            not self._joints.joints
+            or self._joints.pose(self._referee.senses) in self._forecast().mechanics.seen
         ):
+            return None
+        return next(iter(self._joints.moves))
+
+    def _learn(self, step: Step) -> None:
+        intention = self._intended.popleft() if self._intended else None
+        foreseen = intention and intention.met(self._joints.pose(step.after), self._sign * step.progress)
+        if not foreseen:
+            self._intended.clear()
+            self._lap, self._settled = [], False
+        if not (intention and foreseen and intention in self._routine):
+            self._steps.append(step)
+            self._latest = None
+        if intention and self._lap:
+            self._routine.add(intention)
+            self._intended.extend(() if self._intended else self._lap)
+        if not self._intended:
+            self._review()
+
+    def _review(self) -> None:
+        """Look for the joints afresh. If no one body could have made all the steps, the body has changed."""
+        moves, self._joints = self._joints.moves, Joints.found_in(self._steps, self._actions)
+        self._latest = None
+        if self._rounds < ROUNDS or self._trials or not moves:
+            return
+        if moves.keys() - self._joints.moves.keys() or self._forecast().mechanics.changed:
             self._tallies["relearned"] += 1
             self._forget()
 
@@ -155,9 +163,6 @@ class Gait:
         forecast = self._forecast()
         here = forecast.index(self._joints.pose(self._referee.senses))
         self._lap = []
-        if here < 0:  # someone else has moved it beyond all that it knows
-            self._steps.append(Step(self._referee.senses, "", self._referee.senses, 0))
-            return
         gains = self._sign * forecast.progress
         cycle = self._proven(forecast) if self._settled else []
         curious = self._tallies["explored"] < self._curiosity and (forecast.moves & ~forecast.known).any()
@@ -170,11 +175,11 @@ class Gait:
         slack = SLACK * max(gains[link] for link in cycle) if cycle else np.inf
         intentions = []
         for link in links + lap:
-            pose, after = (tuple(forecast.poses[at].tolist()) for at in (link[0], forecast.successors[link]))
+            after = tuple(forecast.poses[forecast.successors[link]].tolist())
             gain, known = float(gains[link]), bool(forecast.known[link])
             error = abs(gain) * 1e-6 if known else slack
             least = max(gain - error, 0) if link in lap else gain - error
-            intentions.append(Intention(pose, forecast.actions[link[1]], after, least, gain + error, known))
+            intentions.append(Intention(forecast.actions[link[1]], after, least, gain + error, known))
         self._intended.extend(intentions)
         if lap and all(each.known for each in intentions[len(links) :]):
             self._lap, self._settled = intentions[len(links) :], True

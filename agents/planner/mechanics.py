@@ -1,6 +1,6 @@
 """The rules of a body, as its steps so far show them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from math import isclose
 
@@ -10,8 +10,11 @@ from whyworlds.core.events import Value
 from whyworlds.core.goals import Repeat, Senses
 from whyworlds.core.rules import Rule
 
+ENOUGH = 12
+"""A sense that tells this many steps with progress from as many without does not do so by chance."""
 
-def same(a: float, b: float) -> bool:
+
+def _same(a: float, b: float) -> bool:
     return isclose(a, b, rel_tol=1e-6, abs_tol=1e-12)
 
 
@@ -27,7 +30,7 @@ class Mechanics:
             for other, back in self.moves.items()
             if back == tuple(-turn for turn in move)
         }
-        self.consistent = True
+        self._consistent = True
         """Whether each action has always done the same in the same pose."""
         self.reversible = True
         """Whether opposite actions have always undone each other's progress."""
@@ -57,17 +60,16 @@ class Mechanics:
     @cached_property
     def grip(self) -> tuple[str, Value] | None:
         """The state without which there is no progress, and with which there always is some."""
-        productive = [step for step in self.moving if step.progress]
-        candidates = [
-            (name, value)
-            for name in (self.dependents if productive else ())
-            for value in dict.fromkeys([productive[0].before[name], productive[0].after[name]])
-            if all(value in (step.before[name], step.after[name]) for step in productive)
-            and all(
-                step.progress or not step.before[name] == value == step.after[name] for step in self.moving
-            )
-        ]
-        return max(candidates, key=lambda each: isinstance(each[1], str), default=None)
+        return max(self._conditions(self.dependents), key=lambda each: isinstance(each[1], str), default=None)
+
+    @cached_property
+    def changed(self) -> bool:
+        """Whether the steps cannot all be of one body: in one pose, it has done or gripped differently."""
+        productive = sum(step.progress != 0 for step in self.moving)
+        if not self._consistent or self.gap or min(productive, len(self.moving) - productive) < ENOUGH:
+            return not self._consistent
+        joints = self.joints.read(self.steps[0].before)
+        return bool(self._conditions(self.steps[0].before.keys() - joints.keys() - set(self.dependents)))
 
     def grips(self, senses: Senses) -> bool:
         return self.grip is None or senses[self.grip[0]] == self.grip[1]
@@ -126,6 +128,18 @@ class Mechanics:
         operators = [*(each for pair in self.driving.values() for each in pair), *self._contact()]
         return [each.rule() for each in (*operators, *self.turning.values()) if each.support]
 
+    def _conditions(self, names: Iterable[str]) -> list[tuple[str, Value]]:
+        productive = [step for step in self.moving if step.progress]
+        return [
+            (name, value)
+            for name in (names if productive else ())
+            for value in dict.fromkeys([productive[0].before[name], productive[0].after[name]])
+            if all(value in (step.before[name], step.after[name]) for step in productive)
+            and all(
+                step.progress or not step.before[name] == value == step.after[name] for step in self.moving
+            )
+        ]
+
     def _contact(self) -> Iterator[Operator]:
         """When each action makes the grip, ends it, or only brings it nearer."""
         if not self.grip or not isinstance(self.grip[1], str):
@@ -154,9 +168,9 @@ class Mechanics:
 
     def _add(self, step: Step) -> None:
         before, after = self.joints.pose(step.before), self.joints.pose(step.after)
-        self.consistent &= same(self.tried.setdefault((before, step.action), step).progress, step.progress)
+        self._consistent &= _same(self.tried.setdefault((before, step.action), step).progress, step.progress)
         if before != after and (undoing := self.tried.get((after, self.opposites.get(step.action, "")))):
-            self.reversible &= same(undoing.progress, -step.progress)
+            self.reversible &= _same(undoing.progress, -step.progress)
         for pose, senses in ((before, step.before), (after, step.after)):
             earlier = self.seen.setdefault(pose, senses)
             self.dependents = [name for name in self.dependents if earlier[name] == senses[name]]

@@ -7,7 +7,8 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from whyworlds.agents.theories.nitrox.study import Study, Trial
+from whyworlds.agents.theories.nitrox.study import Study
+from whyworlds.agents.theories.nitrox.trial import Trial
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.explanations import Explanations
 from whyworlds.core.beliefs.posterior import Hypothesis, Posterior
@@ -31,7 +32,7 @@ class Simultaneous(Theory[Study], kind="simultaneous"):
         )
         beta: Rate | None = Field(
             default=None,
-            description="What a hidden cause adds to that rate as it fires. By default, so much that g is 0.58.",
+            description="What a hidden cause adds to that rate as it fires. By default, g is 0.58.",
         )
         gamma: Rate | None = Field(
             default=None, description="The rate at which a hidden cause fires. By default, the world's."

@@ -39,9 +39,14 @@ def reach(rule: Rule, clock: Clock) -> tuple[int, int]:
     if rule.prevents:
         first, last = (round(min(bound * clock.rate, LAST_TICK / 2)) for bound in rule.window)
         return max(first, 1), last
-    low, mean, high = (min(bound * clock.rate, LAST_TICK / 4) for bound in rule.delay.summary)
+    low, mean, high = _summary(rule, clock)
     first = floor((low - TAILS * (mean - low)) * (1 - _ROUNDING))
     return max(first, int(low > 0)), ceil((high + TAILS * (high - mean)) * (1 + _ROUNDING))
+
+
+def _summary(rule: Rule, clock: Clock) -> list[float]:
+    """In ticks, of which none can overflow when it is added to a time."""
+    return [min(bound * clock.rate, LAST_TICK / 4) for bound in rule.delay.summary]
 
 
 def occasions(rule: Rule, rules: Sequence[Rule], timeline: Timeline) -> Occasions:
@@ -79,7 +84,7 @@ def _coincidences(siblings: Sequence[Rule], timeline: Timeline) -> Occasions:
     if not len(rows):
         return Occasions(rows, rows, rows)
     which = np.repeat(np.arange(len(siblings)), [len(each) for each in effects])
-    low, mean, high = np.array([rule.delay.summary for rule in siblings]).T * clock.rate
+    low, mean, high = np.array([_summary(rule, clock) for rule in siblings]).T
     streams, ticks = table.stream[rows], table.tick[rows] - mean.round().astype(np.int64)[which]
     order = np.lexsort((ticks, streams))
     streams, ticks, which = streams[order], ticks[order], which[order]

@@ -42,7 +42,8 @@ def open_table(source: "Path | DataFrame", expected: Collection[str] = ()) -> It
                     yield _file(connection, source, label, expected, Path(scratch))
                 else:
                     yield _frame(connection, source, label)
-            except (duckdb.Error, OSError, EOFError, zlib.error) as error:
+            except (duckdb.Error, UnicodeError, OSError, EOFError, zlib.error) as error:
+                # DuckDB can cut a letter in half as it quotes a line, and so fail to decode its own message.
                 cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
                 mend = "Check the path, and that it is a whole CSV, TSV, JSON Lines or Parquet file."
                 raise InputError(f"cannot read it ({cause})", mend, where=label) from None
@@ -108,7 +109,7 @@ def _delimited(connection: "DuckDBPyConnection", layout: Layout, scratch: Path) 
         return Table(connection, label, layout.names, layout.notes(), lines, layout.separator)
 
     if not layout.padded and layout.skip == 1:
-        with suppress(duckdb.Error):
+        with suppress(duckdb.Error, UnicodeError):
             return read(_read_csv(layout.path, width, layout.separator, skip=1))
     # DuckDB takes only regular rows. Copying the others evens them out, or names the line that is at fault.
     with (regular := scratch / "regular.csv").open("w", encoding="utf-8", newline="") as file:
@@ -135,7 +136,7 @@ def _json_lines(connection: "DuckDBPyConnection", path: Path, label: str, scratc
             connection, label, names, ["It is JSON Lines."], lambda: (line for line, _ in numbered())
         )
 
-    with suppress(duckdb.Error):
+    with suppress(duckdb.Error, UnicodeError):
         return read(path)
     with (regular := scratch / "regular.jsonl").open("w", encoding="utf-8") as file:
         for number, line in numbered():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain, product
+from math import dist
 from pathlib import Path
 
 import numpy as np
@@ -76,11 +77,13 @@ def _extent(changed: np.ndarray) -> tuple[int, int]:
 def _colours() -> Image.Image:
     """Every tint of the window's own colours, and a coarse cube for any that a user's drawing adds."""
     hues = [*palette.SERIES, palette.YELLOW, palette.WOOD, palette.TRUTH, palette.HIDDEN]
-    colours = [palette.WHITE, palette.PAPER, palette.RULE, palette.FAINT, palette.MUTED]
-    colours += [palette.tint(palette.INK, step / 20) for step in range(2, 21)]
-    colours += [palette.tint(hue, step / 12) for hue in hues for step in range(1, 13)]
-    colours += [palette.mix(hue, palette.INK, step / 5) for hue in hues for step in range(1, 5)]
-    colours += list(product((0, 85, 170, 255), repeat=3))[:-1]  # type: ignore[arg-type]
+    flat = [palette.WHITE, palette.PAPER, palette.RULE, palette.FAINT, palette.MUTED]
+    shades = [palette.tint(palette.INK, step / 20) for step in range(2, 21)]
+    shades += [palette.tint(hue, step / 12) for hue in hues for step in range(1, 13)]
+    shades += [palette.mix(hue, palette.INK, step / 5) for hue in hues for step in range(1, 5)]
+    shades += [(red, green, blue) for red, green, blue in product((0, 85, 170, 255), repeat=3)]
+    # Pillow matches colours coarsely, so a near neighbour would take the place of a background.
+    colours = flat + [shade for shade in shades if all(dist(shade, colour) > 12 for colour in flat)]
     image = Image.new("P", (1, 1))
     image.putpalette(list(chain(*colours, *[(0, 0, 0)] * (256 - len(colours)))))
     return image

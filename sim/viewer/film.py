@@ -34,7 +34,7 @@ MOST_FRAMES = 200_000
 STIMULUS = 800, 500
 STAGE = 560, 350
 """The least room, in a canvas's units, that a world gets in a stimulus."""
-PATIENCE = 30
+PATIENCE = 90
 """After this many seconds of work, a slow agent's beliefs are no longer read at every event."""
 
 
@@ -84,6 +84,7 @@ class Film:
         player = Player(take)
         player.end, player.playing = player.clock.ticks(end), True
         screen = Screen(Controls(player, replace(view, help=False, notice="")), buttons=False)
+        player.session.followed = screen.controls.shown
         usual = STIMULUS if self.stimulus else SMALLEST if self.format == ".gif" else USUAL
         surface = pygame.Surface(self.size or usual)
         onsets: list[Onset] = []
@@ -134,7 +135,7 @@ class Film:
             scale = min(surface.get_width() / STAGE[0], surface.get_height() / STAGE[1])
             screen.draw_world(Canvas(surface, scale), screen.controls.agent)
         else:
-            screen.player.session.think(eagerly)
+            screen.player.session.think(eagerly, lull=0)
             screen.player.session.collect()
             screen.draw(surface)
         return surface

@@ -23,7 +23,7 @@ class Player:
         """Set from another thread, to abandon a long leap."""
         self.session = self._session(take)
         self.clock = self.session.simulation.clock
-        self.start, self.end, self.pace = survey(self.session)
+        self.start, self.end, self.pace, self.span = survey(self.session)
         self.speed = speed
         self.tuned: dict[str, float] = {}
         self.captions = sorted(take.scenario.outline.captions, key=lambda caption: caption.at)

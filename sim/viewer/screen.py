@@ -1,6 +1,6 @@
 """One frame of the window. Each card is redrawn only when what it shows has changed."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -14,6 +14,7 @@ from whyworlds.viewer.controls import TIPS, Controls
 from whyworlds.viewer.drawing import Moment
 from whyworlds.viewer.geometry import Box, Point
 from whyworlds.viewer.layout import lay_out, scale_for
+from whyworlds.viewer.lettering import figure
 from whyworlds.viewer.mind import Mind
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, TRUTH, WHITE, tint
 from whyworlds.viewer.panels.truth import draw_truth
@@ -22,9 +23,6 @@ from whyworlds.viewer.timeline import Timeline
 from whyworlds.viewer.widgets import chip, heading, placeholder
 
 CAPTION = 15
-VISIBLE = 12
-"""The seconds, at the normal speed, that the timeline spans, unless the whole run nearly fits."""
-TURNS = 24
 LEAST = 230, 200
 """A card that has less room than this draws everything smaller."""
 STRIPS = ("timeline", "sliders")
@@ -70,7 +68,7 @@ class Screen:
         surface.fill(PAPER)
         shown = self.controls.shown
         minds = [session.minds[name] for name in shown]
-        worlds: list[str | None] = list({session.scene(name): name for name in reversed(shown)}.values())[
+        worlds: Sequence[str | None] = list({session.scene(name): name for name in reversed(shown)}.values())[
             ::-1
         ]
         layout = lay_out(canvas.box, len(worlds) or 1, len(minds), view, self._caption(canvas))
@@ -81,7 +79,7 @@ class Screen:
                 canvas, f"world {index}", box, moment, partial(self._world, name, len(worlds) > 1), True
             )
         for index, (mind, box) in enumerate(zip(minds, layout.minds, strict=True)):
-            stamp = id(session), mind.readings, self.player.extent
+            stamp = id(session), mind.readings, self.player.extent, self._lag(mind)
             self._card(canvas, f"mind {index}", box, stamp, partial(self._mind, mind, len(minds) == 1))
         if layout.truth:
             self._card(canvas, "truth", layout.truth, thoughts if minds else moment, self._truth, not minds)
@@ -165,14 +163,23 @@ class Screen:
             title = title.cut_left(canvas.text(mind.name, title.at(0, 0.5), 14, bold=True, room=title.w), 8)[
                 1
             ]
-        if mind.kind != mind.name and title.w > canvas.measure(mind.kind, 12):
-            canvas.text(mind.kind, title.at(1, 0.5), 12, MUTED, RIGHT)
+        remark = self._lag(mind) or mind.kind
+        if remark != mind.name and title.w > canvas.measure(remark, 12):
+            canvas.text(remark, title.at(1, 0.5), 12, MUTED, RIGHT)
         if self.view.beliefs:
             clock = self.player.clock
             mind.draw(canvas, box, self.view, (clock.time(self.player.start), clock.time(self.player.extent)))
         else:
             placeholder(canvas, box, "What do you think?" + " Press B to see the beliefs." * self.buttons)
             canvas.button(box, chrome.pressing(self.controls, "beliefs"))
+
+    def _lag(self, mind: Mind) -> str:
+        """Says so if the beliefs on show are from before the latest event, and noticeably old."""
+        player, ticks = self.player, self.player.session.scene(mind.name).tape.ticks
+        if not (mind.reading and ticks) or mind.reading.time >= player.clock.time(ticks[-1]):
+            return ""
+        old = player.time - mind.reading.time > player.pace * player.speed / 2
+        return f"as of t = {figure(mind.reading.time)}" * old
 
     def _choose(self, index: int, _: Point) -> None:
         self.view.agent = index
@@ -196,8 +203,7 @@ class Screen:
         box = canvas.box.inset(11, 3)
         first, now = player.clock.time(player.start), player.clock.time(min(player.tick, player.extent))
         whole = player.clock.time(player.extent) - first
-        stage = player.session.scene(agent).stage
-        span = min(VISIBLE * player.pace, TURNS * stage.world.period if stage.actor else inf)
+        span = max(player.span, 2 * player.pace)
         span = (whole * 1.02 if player.end and whole <= 4 * span else span) / view.zoom
         start = max(first, now - span * 0.985)
         mind = player.session.minds[agent] if agent and view.beliefs else None

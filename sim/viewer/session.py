@@ -59,6 +59,8 @@ class Session:
         self.simulation = take.simulation()
         self.scenes = [Scene(stage) for stage in self.simulation.stages]
         self.minds = {name: Mind(name, agent.kind) for name, agent in self.simulation.agents.items()}
+        self.followed = list(self.minds)
+        """The agents whose beliefs are read."""
         self.tick = min(stage.reached for stage in self.simulation.stages)
         """How far every copy of the world has run."""
         self.horizon = self.tick + 1.0
@@ -110,7 +112,7 @@ class Session:
 
         The world stands still if a reading outlasts the `lull`, the seconds until its next event.
         """
-        for name in self.minds:
+        for name in self.followed:
             stage = self.simulation.stage(name)
             now, events, ended, cost = self._read.get(name, (None, None, 0.0, 0.0))
             quiet, began = events == stage.kernel.events, perf_counter()

@@ -14,6 +14,8 @@ EASY, BRISK = 3, 30
 """Events in a second: the usual rate, and the most to which a long run is hurried."""
 SHORTEST, LONGEST = 8, 240
 """The seconds that a run should last."""
+VISIBLE, MARKS, TURNS = 12, 80, 24
+"""The most that the timeline spans: in seconds, in events, and in an acting agent's turns."""
 
 
 class Survey(NamedTuple):
@@ -22,6 +24,8 @@ class Survey(NamedTuple):
     """The last tick, if it can be foreseen."""
     pace: float
     """How much time passes in a second at the normal speed."""
+    span: float
+    """How much time the timeline can show without crowding."""
 
 
 def survey(session: Session) -> Survey:
@@ -41,7 +45,9 @@ def survey(session: Session) -> Survey:
     if end is not None and end > start:
         length = clock.time(end - start)
         pace = min(max(pace, min(length / LONGEST, gap * BRISK)), length / SHORTEST)
-    return Survey(start, end, session.scenes[0].drawing.pace or pace)
+    own = session.scenes[0].drawing.pace
+    crowded = TURNS * gap if stage.actor else inf if own else MARKS * gap
+    return Survey(start, end, own or pace, min(VISIBLE * (own or pace), crowded))
 
 
 def _scout(stage: Stage) -> tuple[int, int, int | None]:

@@ -10,7 +10,19 @@ from whyworlds.viewer.canvas import CENTRE, RIGHT, Canvas, Spot
 from whyworlds.viewer.geometry import Box, Point, arc, towards
 from whyworlds.viewer.lettering import figure, natural
 from whyworlds.viewer.mind import Mind
-from whyworlds.viewer.palette import BELIEF, FAINT, FORCED, HIDDEN, INK, MUTED, PAPER, RULE, WHITE, tint
+from whyworlds.viewer.palette import (
+    BELIEF,
+    FAINT,
+    FORCED,
+    HIDDEN,
+    INK,
+    MUTED,
+    PAPER,
+    RULE,
+    WHITE,
+    Colour,
+    tint,
+)
 from whyworlds.viewer.panels.panel import Link
 from whyworlds.viewer.tape import Lane, Tape
 from whyworlds.viewer.view import View
@@ -32,6 +44,7 @@ class Timeline:
         self.plot = canvas.box
         self.rows: dict[Lane, Box] = {}
         self.marks: list[tuple[Event, Point]] = []
+        self.values: list[tuple[Event, Box]] = []
 
     def draw(self, box: Box, view: View, mind: Mind | None) -> None:
         links = mind.links if mind else {}
@@ -66,6 +79,10 @@ class Timeline:
         for event, place in sorted(self.marks, key=lambda mark: -mark[0].tick)[:MOST_ARROWS]:
             if event.time >= since and not (event.forced or event.hidden):
                 self._draw_causes(event, place, links.get(event.label, ()), guess)
+        for event, band in self.values:  # after the arrows, which would strike them through
+            text = figure(event.value or 0)
+            canvas.rect(band._replace(w=min(band.w, canvas.measure(text, 10))), _band_colour(event))
+            canvas.text(text, band.at(0, 0.5), 10, INK, room=band.w)
         for event, place in self.marks:
             self._draw_mark(event, place)
 
@@ -95,13 +112,16 @@ class Timeline:
         return self.plot.x + self.plot.w * min(max(share, 0), 1)
 
     def _draw_axis(self, axis: Box) -> None:
-        rough = (self.end - self.start) * 90 / self.plot.w
+        room = max(90, self.canvas.measure(f"{self.end:,.2f}", 10) + 20)
+        rough = (self.end - self.start) * room / self.plot.w
         power = 10 ** math.floor(math.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
         for index in range(math.ceil(self.start / step), math.floor(self.end / step) + 1):
             x = self._x(index * step)
             self.canvas.rect(Box(x, self.plot.y, 1, self.plot.h), PAPER)
-            self.canvas.text(f"{index * step:,.14g}", (x, axis.centre[1]), 10, MUTED, CENTRE)
+            label = f"{index * step:,.14g}"
+            if x + self.canvas.measure(label, 10) / 2 < self.canvas.box.right:
+                self.canvas.text(label, (x, axis.centre[1]), 10, MUTED, CENTRE)
         trials = [time for time in self.tape.trials if time >= self.start]
         for time in trials if len(trials) < self.plot.w / 8 else ():
             self.canvas.rect(Box(self._x(time), self.plot.y, 1, self.plot.h), RULE)
@@ -121,9 +141,9 @@ class Timeline:
             left, right = self._x(event.time), self._x(until)
             if event.value is not None and event.value not in ABSENT and right - left > 2:
                 band = Box(left, y - 6, right - left - 1, 13)
-                canvas.rect(band, tint(HIDDEN if event.hidden else MUTED, 0.17))
+                canvas.rect(band, _band_colour(event))
                 if band.w > 16 and (band.w > 70 or canvas.measure(figure(event.value), 10) < band.w - 10):
-                    canvas.text(figure(event.value), (left + 7, y), 10, INK, room=band.w - 10)
+                    self.values.append((event, Box(left + 7, y - 5, band.w - 10, 11)))
             if event.time >= self.start and not event.given:
                 self.marks.append((event, (left, y)))
 
@@ -186,6 +206,10 @@ def _draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
         else:
             canvas.disc((x, y), 4, *((WHITE, HIDDEN) if word == "hidden" else (INK,)))
         x -= 16
+
+
+def _band_colour(event: Event) -> Colour:
+    return tint(HIDDEN if event.hidden else MUTED, 0.17)
 
 
 def _diamond(canvas: Canvas) -> None:

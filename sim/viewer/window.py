@@ -1,5 +1,6 @@
 """The window itself: it turns keys and the mouse into commands, sixty times a second."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ LONGEST_FRAME = 0.1
 """After a stall, the run goes on from where it was."""
 REPEATING = (pygame.K_LEFT, pygame.K_RIGHT)
 """The keys that go on working while they are held."""
+DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 UNSEEN_DRIVERS = ("dummy", "offscreen")
 
 
@@ -42,6 +44,8 @@ class Page(Protocol):
 @contextmanager
 def opened(size: tuple[int, int]) -> Iterator[pygame.Window]:
     try:
+        if sys.platform == "linux" and not any(map(os.getenv, DISPLAYS)):
+            raise pygame.error  # before SDL looks for one, which prints complaints of its own
         pygame.display.init()
         if pygame.display.get_driver() in UNSEEN_DRIVERS:  # SDL falls back on these without a word
             raise pygame.error

@@ -88,6 +88,7 @@ def test_duckdb_may_fetch_no_extension(write):
         (PLAIN.encode("utf-16"), "not UTF-8"),
         ('time,event\n"1,234",a\n', r"csv:2: '1,234' could have a decimal mark"),
         ('{"time": 1, "event": "a"}\n\n[2]\n', r"csv:3: this line is not a JSON object"),
+        ('{"time": 1x, "event": "' + "é" * 40 + '"}', "csv:1: this line is not a JSON object"),
         (b"PAR1 and no more", "cannot read it"),
         ("time,time,event\n1,2,a\n", "2 columns are headed"),
         pytest.param("x" * (MAX_LINE + 1), "over 2,000,000 characters", id="long"),

@@ -48,11 +48,12 @@ class Devices(World, kind="devices"):
         )
         interval: Positive = Field(default=7.5, description="Between clicks, or an acting agent's turns.")
         overload: Annotated[Count, Field(ge=1, le=100_000)] = Field(
-            default=30,
+            default=15,
             description="Cycles can multiply activations without end, so the run stops once more than this "
-            "many are on their way along one edge.",
+            "many are on their way along one edge, and as many again for each that the base rate keeps there.",
         )
 
+    ends_by_itself = True
     params: Params
 
     def __init__(self, params: Params, setting: Setting) -> None:
@@ -72,7 +73,9 @@ class Devices(World, kind="devices"):
         params, setting = self.params, self.setting
         self._chance = one_by_one(self.rng.random)
         self._delay = one_by_one(partial(params.delay.law.sample, self.rng))
+        self._capacity: float = params.overload
         if params.base_rate:
+            self._capacity *= 1 + params.base_rate * params.delay.summary[1]
             background = self.generator("background")
             self._wait = one_by_one(partial(background.exponential, 1 / params.base_rate))
             for name in self.components:
@@ -129,7 +132,7 @@ class Devices(World, kind="devices"):
                 self.signals[serial] = Signal(name, child, kernel.time, kernel.clock.time(tick))
                 kernel.put(tick, partial(self._arrive, serial))
                 self._load[name, child] += 1
-                if self._load[name, child] > self.params.overload:
+                if self._load[name, child] > self._capacity:
                     self.overloaded = True
                     self.finish()
 

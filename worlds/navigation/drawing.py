@@ -75,7 +75,8 @@ class NavigationDrawing(Drawing[Navigation], kind="navigation"):
         canvas.disc(goal, 2.5, GREEN)
         if plan := moment.beliefs.find(Plan):
             for x, y in plan.blocked[-2 * MOST_POINTS :]:
-                canvas.rect(self._cells(place, x, y, x, y), mix(BELIEF, INK, 0.3))
+                if ground.holds(place((x, y))):
+                    canvas.rect(self._cells(place, x, y, x, y), mix(BELIEF, INK, 0.3))
             for x, y in plan.route[:MOST_POINTS]:
                 canvas.disc(place((x, y)), 1.6, BELIEF)
         trail = [place(point) for point in world.trail[-MOST_POINTS:]]

@@ -47,6 +47,7 @@ class NitroX(World, kind="nitrox"):
         )
         pause: NonNegative = Field(default=1, description="From a trial's last explosion to the next trial.")
 
+    ends_by_itself = True
     params: Params
     cans: dict[str, Position]
     """Those of the current trial, like all that follows."""

@@ -27,7 +27,7 @@ def _respelt(rule: Rule) -> Rule:
     return rule.model_copy(update={"cause": [*map(spelt, rule.cause)], "effect": spelt(rule.effect)})
 
 
-class Scene(Params):
+class Cue(Params):
     at: NonNegative = Field(description="When.")
     event: Annotated[list[Label], BeforeValidator(listed)] = Field(
         description="What happens: one event, or a list."
@@ -41,7 +41,7 @@ class Objects(World, kind="objects"):
     class Params(RuleSet, World.Params):
         rules: list[Annotated[Rule, AfterValidator(_respelt)]] = Field(default=[], description="The laws.")
         background: dict[Label, NonNegative] = RuleSet.model_fields["background"]  # type: ignore[assignment]
-        script: list[Scene] | None = Field(
+        script: list[Cue] | None = Field(
             default=None,
             description="Show exactly these events. The rules are then only the truth to score against.",
         )

@@ -17,6 +17,7 @@ from whyworlds.agents.theories.delays.prices import Prices
 from whyworlds.core.delays import Floats
 
 _NEARLY_ALL = 1 - 1e-6
+_NARROWEST = 8
 
 
 class States(NamedTuple):
@@ -32,12 +33,17 @@ class States(NamedTuple):
 
 
 class Sweep:
-    """Pairs with a share of their effect's total below `cutoff` are left out."""
+    """Pairs with a share of their effect's total below `cutoff` are left out.
 
-    def __init__(self, pairs: Pairs, prices: Prices, base_rate: float, width: int, cutoff: float) -> None:
-        self._sets, self._width, self._rng = len(prices.members), width, np.random.default_rng(0)
+    `effort` is how many extended states a set may make for each effect, on average.
+    """
+
+    def __init__(self, pairs: Pairs, prices: Prices, base_rate: float, effort: int, cutoff: float) -> None:
+        self._sets, self._rng = len(prices.members), np.random.default_rng(0)
         share = pairs.weight * (prices.members / prices.price)[:, pairs.cause] / prices.total[:, pairs.effect]
         share[share < cutoff] = 0
+        choices = np.count_nonzero(share, axis=1).max() / max(len(pairs.effects), 1)
+        self._width = max(int(effort / (1 + choices)), _NARROWEST)
         kept = share.any(axis=0)
         self._share, self._cause = share[:, kept], pairs.cause[kept]
         self._starts = np.searchsorted(pairs.effect[kept], np.arange(len(pairs.effects) + 1)).tolist()
@@ -81,7 +87,7 @@ class Sweep:
         return total
 
     def _advance(self, states: States, effect: int, window: Integers) -> States:
-        """Give the effect each cause that is free, settle the causes that nothing later can claim, and merge."""
+        """Give the effect each free cause, settle those that nothing later can claim, and merge."""
         start, stop = self._starts[effect : effect + 2]
         columns = np.append(np.searchsorted(window, self._cause[start:stop]), len(window))
         shares = np.column_stack([self._share[:, start:stop], self._background[:, effect]])

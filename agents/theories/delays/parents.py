@@ -16,10 +16,12 @@ NEGLIGIBLE = 1e-12
 this share of its effect."""
 TOLERANCE = 0.001
 """The standard error sought in each probability."""
-WIDTHS = (256, 2048, 16384)
-"""How many states a set may keep, at each attempt."""
-_CELLS = 4_000_000
-_STATES = 65_536
+EFFORTS = (2**11, 2**14, 2**17)
+"""Of each attempt at a set of parents."""
+_BUDGET = 2**24
+"""No attempt after the first is made if it would extend more states than this."""
+_CELLS = 2**22
+_STATES = 2**19
 
 
 class Parents:
@@ -55,7 +57,12 @@ class Parents:
         """The largest standard error among the edges' probabilities; zero if no state was thinned."""
         posterior = self.posterior
         leverage = posterior[:, None] * (self.sets - posterior @ self.sets)
-        return float(np.sqrt(self._variance @ leverage**2).max())
+        return min(float(np.sqrt(self._spread**2 @ leverage**2).max()), 0.5)
+
+    @property
+    def _spread(self) -> Floats:
+        """Each likelihood's relative standard error. Those of successive thinnings compound."""
+        return np.sqrt(np.expm1(np.minimum(self._variance, 200)))
 
     def _weigh(self, cutoff: float) -> None:
         possible = np.flatnonzero(self.prior)
@@ -65,26 +72,26 @@ class Parents:
             bar = max(bound.max(), self.log_evidence)
             while waiting.any() and bound[waiting].max() > self.log_evidence + np.log(NEGLIGIBLE):
                 chosen = waiting & (bound > bar + np.log(NEGLIGIBLE))
-                self._sweep(block, prices, chosen, WIDTHS[0], cutoff)
+                self._sweep(block, prices, chosen, EFFORTS[0], cutoff)
                 waiting &= ~chosen
                 bar = bound[waiting].max(initial=-inf)
-        for width in WIDTHS[1:]:
+        for effort in EFFORTS[1:]:
             if not self._variance.any() or self.log_evidence == -inf or self.error <= TOLERANCE:
                 return
-            doubt = self.posterior * np.sqrt(self._variance)
-            block = np.flatnonzero(doubt > TOLERANCE / 4)
-            self._sweep(block, self._price(block), np.ones(len(block), bool), width, cutoff)
+            block = np.flatnonzero(self.posterior * self._spread > TOLERANCE / 4)
+            if effort * len(block) * len(self._pairs.effects) <= _BUDGET:
+                self._sweep(block, self._price(block), np.ones(len(block), bool), effort, cutoff)
 
     def _price(self, block: NDArray[np.intp]) -> Prices:
         sources = self._timing.timeline.component[self._pairs.causes]
         return price(self._pairs, self.sets[block][:, sources], self._timing.laws.base_rate)
 
     def _sweep(
-        self, block: NDArray[np.intp], prices: Prices, chosen: NDArray[np.bool_], width: int, cutoff: float
+        self, block: NDArray[np.intp], prices: Prices, chosen: NDArray[np.bool_], effort: int, cutoff: float
     ) -> None:
-        for rows in _blocks(np.flatnonzero(chosen), _STATES // width):
-            some = Prices(*(column[rows] for column in prices))
-            sweep = Sweep(self._pairs, some, self._timing.laws.base_rate, width, cutoff)
+        for rows in _blocks(np.flatnonzero(chosen), _STATES // effort):
+            some = Prices._make(column[rows] for column in prices)
+            sweep = Sweep(self._pairs, some, self._timing.laws.base_rate, effort, cutoff)
             self.log_likelihood[block[rows]], self._variance[block[rows]] = (
                 sweep.log_likelihood,
                 sweep.variance,

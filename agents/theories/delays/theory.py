@@ -2,26 +2,23 @@
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
-from itertools import groupby, permutations
-from math import inf, prod
+from itertools import groupby
+from math import inf
 
 import numpy as np
 from pydantic import Field
 
 from whyworlds.agents.theories.delays.activations import Activations
+from whyworlds.agents.theories.delays.graphs import Graphs
 from whyworlds.agents.theories.delays.pairs import Timing
 from whyworlds.agents.theories.delays.parents import Parents
-from whyworlds.agents.theories.ranking import likeliest
-from whyworlds.core.beliefs.posterior import Approximation, Hypothesis, Posterior
+from whyworlds.core.beliefs.posterior import Posterior
 from whyworlds.core.devices import Components, Mechanics
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import Action, Event
 from whyworlds.core.theory import Conclusions, Theory
-from whyworlds.core.world import Edge
 
 MAX_COMPONENTS = 14
-LISTED = 64
-"""Every graph on three components."""
 _IMAGINED_EVENTS = 40
 
 
@@ -86,74 +83,22 @@ class Delays(Theory[Activations], kind="delays"):
         _check_size(size := len(evidence.index))
         return [Parents(child, size, timing) for child in range(size)]
 
-    def _why_not(self, evidence: Activations, timing: Timing, graphs: "Graphs") -> str | None:
+    def _why_not(self, evidence: Activations, timing: Timing, graphs: Graphs) -> str | None:
         if evidence.stranger and not len(timing.timeline.tick):
-            return f"No event is one of the components ({', '.join(graphs.names)}); the first is '{evidence.stranger}'."
+            listed = ", ".join(graphs.names)
+            return f"No event is one of the components ({listed}); the first is '{evidence.stranger}'."
         for child, family in enumerate(graphs.families):
             if family.log_evidence == -inf:
                 name, pairs = graphs.names[child], timing.pairs(child)
                 orphans = np.delete(pairs.effects, pairs.effect)
                 if not len(orphans):
-                    return f"No set of parents gives each activation of {name} a cause of its own, at this power."
+                    return f"No set of parents pairs the activations of {name} with causes, one to one."
                 time = self.clock.time(timing.timeline.tick[orphans[0]])
                 return (
                     f"{name} activates at time {time:g}, and nothing earlier fits the delay. "
                     "Mark it as forced if it was, or set a base_rate above 0."
                 )
         return None
-
-
-class Graphs:
-    """A graph is a choice of one set of parents for each component."""
-
-    def __init__(self, names: list[str], families: list[Parents]) -> None:
-        self.names, self.families = names, families
-
-    def posterior(self) -> Posterior:
-        self._chances = [family.posterior for family in self.families]
-        marginals = [
-            (p @ family.sets).clip(0, 1) for p, family in zip(self._chances, self.families, strict=True)
-        ]
-        count, error = (
-            2 ** (len(self.names) * (len(self.names) - 1)),
-            max((f.error for f in self.families), default=0),
-        )
-        complete = count <= LISTED
-        ranked = [np.maximum(p, 1e-100) for p in self._chances] if complete else self._chances
-        return Posterior(
-            [self._hypothesis(picks) for picks in likeliest(ranked, LISTED)],
-            {
-                (self.names[c], self.names[e]): float(marginals[e][c])
-                for c, e in permutations(range(len(self.names)), 2)
-            },
-            log_evidence=sum(family.log_evidence for family in self.families),
-            count=None if complete else count,
-            weigh=None if complete else self._weigh,
-            approximation=Approximation("unlikely assignments of causes are sampled", error)
-            if error
-            else None,
-        )
-
-    def _weigh(self, edges: Sequence[Edge]) -> Hypothesis | None:
-        if any(cause == effect or not {cause, effect} <= {*self.names} for cause, effect in edges):
-            return None
-        wanted = {*map(tuple, edges)}
-        others = (
-            [(cause, effect) in wanted for cause in self.names if cause != effect] for effect in self.names
-        )
-        return self._hypothesis([sum(bit << place for place, bit in enumerate(bits)) for bits in others])
-
-    def _hypothesis(self, picks: Sequence[int]) -> Hypothesis:
-        chosen = list(zip(self.families, picks, strict=True))
-        wiring = np.array([family.sets[pick] for family, pick in chosen]).reshape(len(chosen), len(chosen))
-        edges = [(self.names[cause], self.names[effect]) for cause, effect in np.argwhere(wiring.T).tolist()]
-        return Hypothesis(
-            ", ".join(f"{cause} -> {effect}" for cause, effect in edges) or "no connection",
-            edges,
-            float(prod(p[pick] for p, pick in zip(self._chances, picks, strict=True))),
-            float(prod(family.prior[pick] for family, pick in chosen)),
-            float(sum(family.log_likelihood[pick] for family, pick in chosen)),
-        )
 
 
 def _check_size(components: int) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from whyworlds.agents.theories.nitrox.frames import Frames, none_before
+from whyworlds.agents.theories.nitrox.waves import Waves, none_before
 from whyworlds.core.delays import Floats
 
 Indices = NDArray[np.intp]
@@ -19,16 +19,16 @@ Indices = NDArray[np.intp]
 class Cascade:
     """`any_side` also counts waves from cans beyond, loops and all, which overstates the likelihood."""
 
-    def __init__(self, frames: Frames, cans: Indices, any_side: bool) -> None:
+    def __init__(self, waves: Waves, cans: Indices, any_side: bool) -> None:
         # The origin is the first can, in this order, that is ignited from outside the group.
-        self.cans = cans[np.argsort(-frames.ignition[cans], kind="stable")]
-        self.frame = int(frames.frame[cans[0]])
-        self._ignition, self._untapped = frames.ignition[self.cans], frames.untapped[self.cans]
-        self._journey = frames.journey[np.ix_(self.cans, self.cans)]
-        self._power, self._any_side = frames.laws.wave_power, any_side
+        self.cans = cans[np.argsort(-waves.ignition[cans], kind="stable")]
+        self.period = waves.schedule.period(cans[0])
+        self._ignition = waves.ignition[self.cans]
+        self._journey = waves.journey[np.ix_(self.cans, self.cans)]
+        self._power, self._any_side = waves.laws.wave_power, any_side
         self._strikes = self._power * np.maximum(1 - self._journey, 0)
         np.fill_diagonal(self._strikes, 0)
-        self._abrupt = frames.tapped[cans].sum() <= 1 and (frames.unstruck[cans] == 1).all()
+        self._abrupt = waves.schedule.tapped[cans].sum() <= 1 and (waves.unstruck[cans] == 1).all()
         self._depth = np.where(self._strikes > 0, self._journey, np.inf)
         np.fill_diagonal(self._depth, 0)
         for via in range(len(cans)):
@@ -60,7 +60,7 @@ class Cascade:
     def credit(self, origin: int, alone: bool) -> Floats:
         """[source, can]: given that a wave from within the group did it, whose. The nearest comes first."""
         order = self._nearest, np.arange(len(self.cans))
-        strikes = (self._waves(alone) * self._feeds(origin))[order]
+        strikes = (self._chances(alone) * self._feeds(origin))[order]
         credit = np.empty_like(strikes)
         credit[order] = strikes * none_before(strikes)
         return np.asarray(credit / np.maximum(credit.sum(axis=0), 1e-300))
@@ -79,22 +79,23 @@ class Cascade:
 
     @cached_property
     def _timed_reach(self) -> Floats:
-        """With no earlier wave or hidden cause to start it elsewhere too, the blast must cross the whole group
-        in what is left of the origin's frame. These ratios multiply to the chance that enough was left."""
+        """With nothing to start it elsewhere too, the blast must cross the whole group in what is left of
+        the origin's frame. These ratios multiply to the chance that enough was left."""
         order = np.arange(len(self.cans))[:, None], self._order
         left = (1 - self._depth[order]).clip(0, 1)
         in_time = np.ones_like(left)
         in_time[:, 1:] = left[:, 1:] / np.maximum(left[:, :-1], 1e-300)
-        return np.asarray(self._any_of(self._waves(alone=True)) * in_time[order[0], self._rank])
+        return np.asarray(self._any_of(self._chances(alone=True)) * in_time[order[0], self._rank])
 
-    def _waves(self, alone: bool) -> Floats:
-        return self._power * (self._strikes > 0) if alone and self._abrupt else self._strikes
+    def _chances(self, alone: bool) -> Floats:
+        return np.where(self._strikes > 0, self._power, 0) if alone and self._abrupt else self._strikes
 
     def _feeds(self, origin: int) -> NDArray[np.bool_]:
         return np.asarray((self._rank[origin, :, None] < self._rank[origin]) | self._any_side)
 
     def _any_of(self, strikes: Floats) -> Floats:
-        return 1 - np.array([(1 - strikes).prod(axis=0, where=self._feeds(r)) for r in range(len(strikes))])
+        spares = 1 - strikes
+        return np.array([1 - spares.prod(axis=0, where=self._feeds(r)) for r in range(len(strikes))])
 
     def _ways(self, hits: Floats | None) -> Iterator[tuple[Floats, Floats]]:
         """For each origin, the chances [hit, can] of exploding from outside the group, and from within it."""
@@ -106,15 +107,13 @@ class Cascade:
             yield out, within
 
 
-def cascades(frames: Frames, any_side: bool) -> list[Cascade]:
-    near = (frames.journey < 1) & (frames.gap == 0) & frames.exploded
-    if not frames.laws.wave_power or np.count_nonzero(near) == np.count_nonzero(frames.exploded):
-        return []
-    found, waiting = [], near.sum(axis=0) > 1
+def cascades(waves: Waves, any_side: bool) -> list[Cascade]:
+    near = (waves.journey < 1) & (waves.schedule.gap == 0) & waves.schedule.exploded
+    found, waiting = [], (near.sum(axis=0) > 1) & (waves.laws.wave_power > 0)
     while waiting.any():
         group = near[waiting.argmax()]
         while (grown := near[group].any(axis=0)).sum() > group.sum():
             group = grown
         waiting &= ~group
-        found.append(Cascade(frames, np.flatnonzero(group), any_side))
+        found.append(Cascade(waves, np.flatnonzero(group), any_side))
     return found

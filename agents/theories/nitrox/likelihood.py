@@ -1,17 +1,17 @@
-"""The likelihood of one trial, with the hidden cause's time and reach integrated out.
+"""The likelihood of each trial, with the hidden cause's time and reach integrated out.
 
 A hidden cause reaches each can with a chance that is itself uniform from 0 to 1, so that every number of cans
-is as likely as any other. Given that share and the frame in which it fires, the cans are independent. The
+is as likely as any other. Given that share and the period in which it fires, the cans are independent. The
 likelihood is a polynomial in the share, which Gauss-Legendre quadrature integrates exactly.
 """
 
 from functools import cache
-from math import inf, log
+from math import log
 
 import numpy as np
 
 from whyworlds.agents.theories.nitrox.cascade import cascades
-from whyworlds.agents.theories.nitrox.frames import Frames
+from whyworlds.agents.theories.nitrox.waves import Waves
 from whyworlds.core.delays import Floats
 
 _MAX_NODES = 128
@@ -19,72 +19,58 @@ _MAX_NODES = 128
 
 
 class Likelihood:
-    """A `moment` is a frame with an explosion in it, and the stretches between them are `lulls`.
+    """All is in logarithms, and leaves out the survival that every hypothesis shares."""
 
-    All is in logarithms. The hidden cause is `absent`, or fires in a lull, or fires at a moment.
-    """
-
-    def __init__(self, frames: Frames, any_side: bool = False) -> None:
-        self.frames, self.cascades = frames, cascades(frames, any_side)
-        self.shares, self.log_weights = _quadrature(min(len(frames.frame) // 2 + 2, _MAX_NODES))
-        self.hits = self.shares * frames.laws.hidden_power
-        self.moments = np.unique(frames.frame[frames.untapped])
-        self.at = (frames.frame == self.moments[:, None]) & frames.untapped
-        """[moment, can]: it needs a cause then."""
-        self.single = frames.untapped.copy()
+    def __init__(self, waves: Waves, any_side: bool = False) -> None:
+        self.waves, self.schedule, self.cascades = waves, waves.schedule, cascades(waves, any_side)
+        schedule, laws = waves.schedule, waves.laws
+        self.shares, log_weights = _quadrature(min(schedule.largest // 2 + 2, _MAX_NODES))
+        self.hits = self.shares * laws.hidden_power
+        self.log_miss = np.log1p(-self.hits)
+        self.ignition = self.hits[:, None] + (1 - self.hits[:, None]) * waves.ignition
+        """[share, can]: the chance of being ignited, if the hidden cause fires in the can's frame."""
+        self.single = schedule.untapped.copy()
         for cascade in self.cascades:
             self.single[cascade.cans] = False
+        self.origins = [(each.origins(None), each.origins(self.hits)) for each in self.cascades]
+        rate = laws.hidden_rate * waves.frame_length
         with np.errstate(divide="ignore"):
-            self._explode()
-            self._fire()
-        self.total = float(
-            np.logaddexp.reduce(np.concatenate([[self.absent], self.in_lull.ravel(), self.at_moment.ravel()]))
-        )
+            self.unaided = self.by_period(waves.ignition[None], [unaided for unaided, _ in self.origins])[
+                :, 0
+            ]
+            """[period]: the chance of its explosions, with no hidden cause."""
+            self.aided = self.by_period(self.ignition, [aided for _, aided in self.origins])
+            """[period, share]: the same, if the hidden cause fires then."""
+            within = np.where(schedule.widths < np.inf, -np.expm1(-rate * schedule.widths.clip(0, 1e19)), 1)
+            fires = np.log(laws.hidden_prior * within) - rate * schedule.starts
+            self.no_cause = float(np.log1p(-laws.hidden_prior))
+        self.missed = fires[:, None] + log_weights + schedule.survivors[:, None] * self.log_miss
+        """[period, share]: it fires then, and hits none of the cans that outlast the period."""
+        # Not a total less one term, since a period may be impossible unaided.
+        others = np.where(schedule.other_periods, self.unaided, 0).sum(axis=1)
+        self.fired = self.missed + self.aided + others[:, None]
+        self.absent = self.no_cause + np.add.reduceat(self.unaided, schedule.first_periods)
+        self.total = np.logaddexp(self.absent, self.by_trial(self.fired))
 
     @property
-    def log_evidence(self) -> float:
-        """A density over the explosions' times, so that different resolutions can be compared."""
-        frames = self.frames
-        if frames.trial.oddity:
-            return -inf
-        return self.total + frames.log_survival - np.count_nonzero(frames.untapped) * log(frames.length)
+    def log_evidence(self) -> Floats:
+        """For each trial, a density over the explosions' times, so that resolutions can be compared."""
+        schedule = self.schedule
+        by_can = self.waves.log_survival - schedule.untapped * log(self.waves.frame_length)
+        logs = self.total + np.add.reduceat(by_can, schedule.first_cans)
+        return np.where([trial.oddity is None for trial in schedule.trials], logs, -np.inf)
 
-    def _explode(self) -> None:
-        """The chance of each moment's explosions, `unaided` and, for each share, `aided` by a hidden cause."""
-        ignition, singles = self.frames.ignition, self.at & self.single
-        self.ignition = self.hits[:, None] + (1 - self.hits[:, None]) * ignition
-        """[share, can]: the chance of being ignited, if the hidden cause fires in the can's frame."""
-        self.unaided = np.where(singles, np.log(ignition), 0).sum(axis=1)
-        self.aided = np.empty((len(self.moments), len(self.hits)))
-        logs = np.log(self.ignition)
-        for moment, cans in enumerate(singles):
-            self.aided[moment] = logs[:, cans].sum(axis=1)
-        self.origins = [(each.origins(None), each.origins(self.hits)) for each in self.cascades]
-        for cascade, (unaided, aided) in zip(self.cascades, self.origins, strict=True):
-            self.unaided[self.moments == cascade.frame] += np.logaddexp.reduce(unaided[:, 0])
-            self.aided[self.moments == cascade.frame] += np.logaddexp.reduce(aided)
+    def by_period(self, ignition: Floats, origins: list[Floats]) -> Floats:
+        """[period, row]: the chance of its explosions, by row of `ignition` and the cascades' origins."""
+        at = self.schedule.at & self.single
+        logs = np.where(at @ (ignition == 0).T, -np.inf, at @ np.log(np.where(ignition > 0, ignition, 1)).T)
+        for cascade, each in zip(self.cascades, origins, strict=True):
+            logs[cascade.period] += np.logaddexp.reduce(each)
+        return logs
 
-    def _fire(self) -> None:
-        frames, laws = self.frames, self.frames.laws
-        # Periods in which the same cans stand: each moment, each lull, and the future, which ends the list.
-        edges = np.unique(np.concatenate([[0, frames.closed], frames.frame, self.moments + 1]))
-        rate = laws.hidden_rate * frames.length
-        fires = -rate * edges
-        fires[:-1] += np.log(-np.expm1(-rate * (edges[1:] - edges[:-1])))
-        self.prior = fires[:, None] + self.log_weights + np.log(laws.hidden_prior)
-        """[period, share]"""
-        self.outlasts = frames.frame > edges[:, None]
-        """[period, can]"""
-        self.periods = np.searchsorted(edges, self.moments)
-        """The period of each moment."""
-        self.missed = self.prior + self.outlasts.sum(axis=1)[:, None] * np.log1p(-self.hits)
-        """[period, share]: it fires then, and hits none of the cans that outlast the period."""
-        # Without subtraction, since a moment may be impossible unaided.
-        others = np.where(np.eye(len(self.moments), dtype=bool), 0, self.unaided).sum(axis=1)
-        self.at_moment = self.missed[self.periods] + self.aided + others[:, None]
-        self.in_lull = self.missed + self.unaided.sum()
-        self.in_lull[self.periods] = -inf
-        self.absent = float(np.log1p(-laws.hidden_prior) + self.unaided.sum())
+    def by_trial(self, logs: Floats) -> Floats:
+        """Sums [period, share] over each trial."""
+        return np.asarray(np.logaddexp.reduceat(logs.ravel(), self.schedule.first_periods * logs.shape[1]))
 
 
 @cache

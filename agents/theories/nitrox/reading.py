@@ -10,69 +10,62 @@ from whyworlds.core.delays import Floats
 _TINY = 1e-300
 
 
+def explanations(like: Likelihood) -> list[dict[str, float]]:
+    """The answer to the questionnaire for each trial, all of which the theory must be able to explain."""
+    schedule, waves = like.schedule, like.waves
+    no_hit = schedule.explosions[:, None] * like.log_miss
+    bare = like.by_period(waves.ignition[None], [each.origins(np.zeros(1)) for each in like.cascades])
+    with np.errstate(divide="ignore"):
+        # [period, share]: how much of the chance of a period's explosions is that of no hit at all.
+        idle = np.minimum(no_hit + bare - np.where(like.aided > -np.inf, like.aided, 0), 0)
+        hidden = like.by_trial(like.fired + np.log(-np.expm1(idle)))
+        alone = np.where(schedule.untapped, np.log(waves.spontaneous * waves.unstruck), 0)
+    unhidden = np.logaddexp(like.absent, like.by_trial(like.fired + idle))
+    independent = np.logaddexp(like.no_cause, like.by_trial(like.missed + no_hit))
+    independent += np.add.reduceat(alone, schedule.first_cans)
+    chances = np.exp(np.array([unhidden, independent, hidden]) - like.total)
+    struck = schedule.untapped & ((waves.unstruck < 1) | ~like.single)
+    chances[0] = (chances[0] - chances[1]) * np.logical_or.reduceat(struck, schedule.first_cans)
+    chances = chances.clip(0) / chances.clip(0).sum(axis=0)
+    return [dict(zip(("chain", "independent", "hidden"), each, strict=True)) for each in chances.T.tolist()]
+
+
 class Reading:
-    """Posterior probabilities, for a trial that the theory can explain.
+    """Posterior probabilities for a single trial, which the theory can explain.
 
     In `causes`, the rows after those of the cans are `hidden` and `spontaneous`.
     """
 
     def __init__(self, likelihood: Likelihood) -> None:
-        self.likelihood, self.frames = likelihood, likelihood.frames
-        self.hidden, self.spontaneous = len(self.frames.frame), len(self.frames.frame) + 1
-        self.absent = float(np.exp(likelihood.absent - likelihood.total))
-        self.in_lull = np.exp(likelihood.in_lull - likelihood.total)
-        self.at_moment = np.exp(likelihood.at_moment - likelihood.total)
-        self.quiet = self.absent + float(self.in_lull.sum())
-        """The chance that no hidden cause fired in the frame of any explosion."""
+        self.likelihood, self.waves, self.schedule = likelihood, likelihood.waves, likelihood.schedule
+        (self.trial,) = self.schedule.trials
+        self.names = self.trial.table.names
+        self.hidden, self.spontaneous = len(self.names), len(self.names) + 1
+        self.fired = np.exp(likelihood.fired - likelihood.total)
+        """[period, share]"""
 
     @cached_property
-    def explanations(self) -> dict[str, float]:
-        like, frames = self.likelihood, self.frames
-        with np.errstate(divide="ignore"):
-            # A moment at which the hidden cause fires, and hits nothing.
-            missed = like.at.sum(axis=1)[:, None] * np.log1p(-like.hits)
-            bare = np.where(like.at & like.single, np.log(frames.ignition), 0).sum(axis=1)
-            for cascade in like.cascades:
-                bare[like.moments == cascade.frame] += np.logaddexp.reduce(cascade.origins(np.zeros(1))[:, 0])
-            alone = np.log(frames.spontaneous * frames.unstruck[frames.untapped]).sum()
-            unhit = like.missed.copy()
-            unhit[like.periods] += missed
-            idle = np.logaddexp(np.log1p(-frames.laws.hidden_prior), np.logaddexp.reduce(unhit, axis=None))
-        possible = self.at_moment > 0
-        hit = -np.expm1((missed + bare[:, None])[possible] - like.aided[possible])
-        hidden = min(float(self.at_moment[possible] @ hit.clip(0)), 1.0)
-        unhidden = self.quiet + float(self.at_moment[possible] @ (1 - hit))
-        independent = min(float(np.exp(idle + alone - like.total)), 1.0)
-        waves = like.cascades or (frames.unstruck[frames.untapped] < 1).any()
-        chain = min(max(unhidden - independent, 0.0), 1.0) if waves else 0.0
-        return {"chain": chain, "independent": independent, "hidden": hidden}
-
-    @cached_property
-    def reach(self) -> Floats:
-        """For each can, the chance that a hidden cause reaches it."""
-        like = self.likelihood
-        fired = self.in_lull.copy()
-        fired[like.periods] = self.at_moment
-        tested = like.outlasts.copy()
-        tested[like.periods] |= like.at
+    def reach(self) -> dict[str, float]:
+        """For each can, the chance that there is a hidden cause and that it reaches the can."""
+        like, tested = self.likelihood, self.schedule.outlasts | self.schedule.at
         despite_a_miss = (like.shares - like.hits) / (1 - like.hits)
-        hit = self._ignitions[0]
-        reach = (fired @ like.shares) @ ~tested + (fired @ despite_a_miss) @ tested
-        return np.asarray((reach + (1 - despite_a_miss) @ hit).clip(0, 1))
+        reach = (self.fired @ like.shares) @ ~tested + (self.fired @ despite_a_miss) @ tested
+        reach += (1 - despite_a_miss) @ self._ignitions[0]
+        return dict(zip(self.names, reach.clip(0, 1).tolist(), strict=True))
 
     @cached_property
     def outer(self) -> Floats:
-        """[cause, can]: what ignites a can from outside its frame's cascade, if no hidden cause does."""
-        frames = self.frames
-        chances = np.vstack([frames.credit, 0 * frames.unstruck, frames.spontaneous * frames.unstruck])
-        return np.asarray(chances * frames.untapped / np.maximum(frames.ignition, _TINY))
+        """[cause, can]: the chance that it ignites the can from outside any cascade, given no hidden hit."""
+        waves = self.waves
+        chances = np.vstack([waves.credit, 0 * waves.unstruck, waves.spontaneous * waves.unstruck])
+        return np.asarray(chances * self.schedule.untapped)
 
     @cached_property
     def causes(self) -> Floats:
         """[cause, can]"""
         hit, relayed = self._ignitions
         by_hidden = hit.sum(axis=0)
-        causes = self.outer * (1 - by_hidden - relayed.sum(axis=0))
+        causes = self.outer / np.maximum(self.waves.ignition, _TINY) * (1 - by_hidden - relayed.sum(axis=0))
         causes[: self.hidden] += relayed
         causes[self.hidden] = by_hidden
         return np.asarray(causes.clip(0, 1))
@@ -81,18 +74,18 @@ class Reading:
     def _ignitions(self) -> tuple[Floats, Floats]:
         """The chances of a hidden hit, as [share, can], and of a wave within a frame, as [source, can]."""
         like = self.likelihood
-        ignited = self.at_moment.T @ like.at
-        relayed = np.zeros_like(self.frames.journey)
+        ignited = self.fired.T @ self.schedule.at
+        relayed = np.zeros_like(self.waves.journey)
         for cascade, (unaided, aided) in zip(like.cascades, like.origins, strict=True):
-            weights = self.at_moment[like.moments == cascade.frame].sum(axis=0)
-            outside, within = cascade.outside(like.hits, normalised(aided) * weights)
-            ignited[:, cascade.cans] = outside * self.frames.untapped[cascade.cans]
-            within += cascade.outside(None, normalised(unaided) * max(1 - weights.sum(), 0))[1]
+            weights = self.fired[cascade.period]
+            outside, within = cascade.outside(like.hits, _normalised(aided) * weights)
+            ignited[:, cascade.cans] = outside * self.schedule.untapped[cascade.cans]
+            within += cascade.outside(None, _normalised(unaided) * max(1 - weights.sum(), 0))[1]
             relayed[np.ix_(cascade.cans, cascade.cans)] = within
         return ignited * like.hits[:, None] / np.maximum(like.ignition, _TINY), relayed
 
 
-def normalised(logs: Floats) -> Floats:
+def _normalised(logs: Floats) -> Floats:
     """Each column as probabilities, or as zeros if it is impossible."""
     total = np.logaddexp.reduce(logs)
     return np.asarray(np.exp(logs - np.where(total > -np.inf, total, 0)))

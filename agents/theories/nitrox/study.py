@@ -2,67 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import count, permutations
-from typing import NamedTuple, Self
+from dataclasses import replace
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from whyworlds.agents.theories.nitrox.schedule import Schedule
+from whyworlds.agents.theories.nitrox.trial import Blast, Table, Trial
 from whyworlds.core.agent import Briefing
-from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import TRIAL, Event
-from whyworlds.core.nitrox import Position, distances
-from whyworlds.core.world import Edge
+from whyworlds.core.nitrox import Position
 
-CROWDED = 50
-
-
-class Table:
-    """One arrangement of cans."""
-
-    def __init__(self, cans: Mapping[str, Position]) -> None:
-        self.cans, self.names = cans, list(cans)
-        self.index = dict(zip(cans, count()))
-
-    @cached_property
-    def distances(self) -> Floats:
-        return distances(self.cans)
-
-    @cached_property
-    def pairs(self) -> list[Edge]:
-        """Those that a report lists even when they have no chance, which on a crowded table is none."""
-        return list(permutations(self.names, 2)) if len(self.names) <= CROWDED else []
-
-
-class Blast(NamedTuple):
-    tick: int
-    """From the start of the trial."""
-    tapped: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    table: Table
-    start: int = 0
-    blasts: Mapping[str, Blast] = field(default_factory=dict)
-    """In the order of the explosions."""
-    end: int | None = None
-    """Its last tick, once it is over."""
-    oddity: str | None = None
-    """Something seen that cans do not do."""
-
-    @cached_property
-    def columns(self) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """For each can on the table, the tick at which it exploded or -1, and whether it was tapped."""
-        ticks, tapped = zip(*(self.blasts.get(name, (-1, False)) for name in self.table.names), strict=True)
-        return np.array(ticks, np.int64), np.array(tapped, bool)
-
-    def elapsed(self, now: int) -> int:
-        """How many of its ticks have been seen."""
-        return max(0, (now if self.end is None else self.end) + 1 - self.start)
+_BATCH = 48
+"""How many cans of finished trials share a schedule."""
 
 
 class Study:
@@ -76,6 +27,8 @@ class Study:
             )
         self._tables = [Table(layout) for layout in layouts]
         self._begun = False
+        self._past: list[Schedule] = []
+        self._present: tuple[tuple[Trial, int, int], Schedule] | None = None
         self.trials = [Trial(self._tables[0])]
 
     def observe(self, events: Sequence[Event]) -> None:
@@ -100,8 +53,28 @@ class Study:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.trials = list(self.trials)
+        twin.trials, twin._past = list(self.trials), list(self._past)
         return twin
+
+    def present(self, frame_ticks: int, now: int) -> Schedule:
+        trial = self.trials[-1]
+        key = trial, frame_ticks, trial.elapsed(now) // frame_ticks
+        if self._present is None or self._present[0] != key:
+            self._present = key, Schedule([trial], frame_ticks, now)
+        return self._present[1]
+
+    def past(self, frame_ticks: int) -> list[Schedule]:
+        """The trials that are over, in batches. Only the last batch changes as the study goes on."""
+        if self._past and self._past[0].frame_ticks != frame_ticks:
+            self._past = []
+        if waiting := self.trials[sum(len(each.trials) for each in self._past) : -1]:
+            batches = [list(self._past.pop().trials) if self._past else []]
+            for trial in waiting:
+                if sum(len(each.table.names) for each in (*batches[-1], trial)) > _BATCH:
+                    batches.append([])
+                batches[-1].append(trial)
+            self._past += [Schedule(batch, frame_ticks, 0) for batch in batches if batch]
+        return self._past
 
     def _open(self, tick: int) -> None:
         last = self.trials.pop()

@@ -56,7 +56,7 @@ class Explanations(Distribution):
 
     def score(self, truth: Truth) -> dict[str, float]:
         scores = {f"p_{name}": p for name, p in self.answer.items()}
-        if truth.explanation in self.answer:
+        if self.answer and truth.explanation:
             scores["p_true_explanation"] = self.answer[truth.explanation]
         return scores
 

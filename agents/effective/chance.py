@@ -1,0 +1,92 @@
+"""How easily a link's timing could have come about with no cause at work."""
+
+from math import inf, log
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from whyworlds.agents.effective.links import Link
+from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
+from whyworlds.core.delays import Floats
+
+SAMPLE = 32
+FOLLOWERS = 16
+ODDS = 3.0
+"""The nats by which a pattern must beat chance, once the number of patterns tried is allowed for."""
+SPARSEST_BEAT = 12
+"""An event keeps a beat only if it comes on one beat in this many, or more."""
+
+
+def surprise(successes: ArrayLike, instances: int, expected: ArrayLike) -> Floats:
+    """Roughly, minus the log of the chance of so many successes, where `expected` would come by chance."""
+    excess = np.maximum(np.subtract(successes, expected), 0)
+    nats = np.multiply(successes, np.log1p(excess / expected)) - excess * np.less(successes, instances)
+    return np.asarray(nats)
+
+
+class Chance:
+    def __init__(self, timeline: Timeline, least: int) -> None:
+        self.timeline, self._least = timeline, least
+        self._calm: dict[str, float] = {}
+        self._beats: dict[str, int] = {}
+
+    def coincidence(self, link: Link) -> float:
+        """The chance that the effect falls in the link's window for no reason."""
+        timeline = self.timeline
+        width = max(link.high - link.low + timeline.step, self.beat(link))
+        return min(1.0, max(1, len(timeline.rows(link.effect))) * width / timeline.duration)
+
+    def stands_out(self, link: Link, rows: Ints, worked: Flags) -> bool:
+        """Two instances suffice where little else happens. In a busy world it takes enough to beat chance."""
+        successes, timeline = int(worked.sum()), self.timeline
+        if not successes:
+            return False
+        if self.quiet(link) and not self.crosses(link, rows[worked]):
+            return True
+        delays = 1 + link.delay / (link.high - link.low + timeline.step)
+        odds = surprise(successes, len(rows), len(rows) * self.coincidence(link))
+        return bool(odds > log(delays * len(timeline.names) ** 2) + ODDS)
+
+    def quiet(self, link: Link) -> bool:
+        return all(2 * link.delay < self.calm(cause) for cause in link.causes)
+
+    def beat(self, link: Link) -> int:
+        """The period of a schedule that the cause or the effect keeps, or 0."""
+        return max(map(self._beat, (*link.causes, link.effect)))
+
+    def crosses(self, link: Link, rows: Ints) -> bool:
+        """Whether the link reaches from one round of a schedule into another. Rounds run from the first event."""
+        if not ((beat := self.beat(link)) and len(rows)):
+            return False
+        phase = int(self.timeline.age(rows[-1:])[0]) % beat
+        return phase + link.delay >= beat or phase < link.within
+
+    def rivalled(self, link: Link, rows: Ints, worked: Flags) -> bool:
+        """Whether something else comes on time when the effect does not, so that the timing shows nothing."""
+        at = self.timeline.labels_at
+        usual = set().union(*at(rows[worked][-SAMPLE:], link.low, link.high))
+        instead = at(rows[~worked][-SAMPLE:], link.low, link.high)
+        return 2 * sum(not labels <= usual for labels in instead) > len(instead)
+
+    def calm(self, cause: str) -> float:
+        """For how long after this event nearly all that happens has happened after it at other times too."""
+        if cause not in self._calm:
+            rows = self.timeline.rows(cause)[-SAMPLE:]
+            labels, lags = self.timeline.after(rows, FOLLOWERS)
+            order = np.lexsort((lags, labels))
+            labels, lags = labels[order], lags[order]
+            repeats = (np.diff(labels) == 0) & (np.diff(lags) <= self.timeline.slack(lags[1:]))
+            strays = np.sort(lags[~(np.append(repeats, False) | np.append(False, repeats))[: len(lags)]])
+            allowed = len(rows) // 8 if self._least > 1 else len(strays)
+            self._calm[cause] = float(strays[allowed]) if allowed < len(strays) else inf
+        return self._calm[cause]
+
+    def _beat(self, label: str) -> int:
+        if label not in self._beats:
+            timeline = self.timeline
+            gaps = timeline.gaps(rows := timeline.rows(label))
+            beat = int(np.gcd.reduce(gaps))
+            dense = 2 * len(gaps) > len(rows) and SPARSEST_BEAT * len(gaps) * beat >= gaps.sum()
+            kept = dense and (len(gaps) - 1) * log(beat / timeline.step) > 2 * ODDS
+            self._beats[label] = beat if kept else 0
+        return self._beats[label]
