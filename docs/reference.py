@@ -13,6 +13,7 @@ from whyworlds.core.agent import AGENTS
 from whyworlds.core.theory import THEORIES
 from whyworlds.core.world import WORLDS
 from whyworlds.loading.scenario import OfKind, Outline
+from whyworlds.loading.schema import Shorthands
 from whyworlds.studies.study import Study
 
 WORDS = {"integer": "whole number", "string": "text", "boolean": "true or false", "object": "mapping"}
@@ -41,16 +42,18 @@ def form(schema):
         return f"list of {len(schema['prefixItems'])}"
     if inner := schema.get("items") or schema.get("additionalProperties"):
         outer = "list" if "items" in schema else "mapping"
-        return (
-            outer
-            if inner is True
-            else f"{outer} of ({form(inner)})"
-            if " or " in form(inner)
-            else f"{outer} of {form(inner)}"
-        )
+        if inner is True:
+            return outer
+        return f"{outer} of ({form(inner)})" if " or " in form(inner) else f"{outer} of {form(inner)}"
     bounds = ", ".join(f"{sign} {schema[key]:,.15g}" for key, sign in BOUNDS.items() if key in schema)
     kind = schema.get("type", "anything")
     return f"{WORDS.get(kind, kind.replace('array', 'list'))} {bounds}".strip()
+
+
+def stated(default):
+    if isinstance(default, dict):
+        return {key: stated(value) for key, value in default.items() if value is not None}
+    return default
 
 
 def note_parts(annotation):
@@ -62,13 +65,13 @@ def note_parts(annotation):
 
 
 def table(model):
-    schema = model.model_json_schema()
+    schema = model.model_json_schema(schema_generator=Shorthands)
     if schema["properties"]:
         print("| Key | Form | Default | Meaning |\n|---|---|---|---|")
     for key, entry in schema["properties"].items():
         default = "required" if key in schema.get("required", ()) else ""
         if entry.get("default") not in (None, "", [], {}):
-            default = f"`{json.dumps(entry['default'], ensure_ascii=False)}`"
+            default = f"`{json.dumps(stated(entry['default']), ensure_ascii=False)}`"
         print(row(f"`{key}`", form(entry), default, entry.get("description", "")))
     print()
     for field in model.model_fields.values():

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 import duckdb
 import pandas as pd
+import psutil
 import pytest
 
 import whyworlds
@@ -18,7 +19,6 @@ from whyworlds.batches.design import Design
 from whyworlds.batches.experiment import Experiment
 from whyworlds.loading.sweep import Sweep
 
-psutil = pytest.importorskip("psutil")
 posix = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 
 RUNS = 100

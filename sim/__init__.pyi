@@ -1,0 +1,32 @@
+from .batches.batch import batch as batch
+from .core.agent import Agent as Agent
+from .core.beliefs import Belief as Belief
+from .core.beliefs.posterior import Posterior as Posterior
+from .core.beliefs.rules import Rules as Rules
+from .core.errors import InputError as InputError
+from .core.errors import RunError as RunError
+from .core.events import Action as Action
+from .core.events import Event as Event
+from .core.rules import Rule as Rule
+from .core.theory import Theory as Theory
+from .core.trials import Graph as Graph
+from .core.trials import Trial as Trial
+from .core.trials import TrialTheory as TrialTheory
+from .core.world import Description as Description
+from .core.world import Truth as Truth
+from .core.world import World as World
+from .loading.bundled import list as list
+from .loading.bundled import show as show
+from .loading.scenario import check as check
+from .loading.scenario import load as load
+from .loading.schema import schema as schema
+from .logs.explain import explain as explain
+from .logs.learn import learn as learn
+from .runs.contract import check_contract as check_contract
+from .runs.report import Report as Report
+from .runs.run import run as run
+from .runs.simulation import Simulation as Simulation
+from .studies.fit import fit as fit
+from .viewer.watch import watch as watch
+
+__version__: str
