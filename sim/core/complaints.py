@@ -48,10 +48,9 @@ def _complaint(error: ValidationError, model: type[BaseModel], data: Any) -> Inp
         return InputError(own.cause, own.mend, path=(*path, *own.path))
     if kind in ("extra_forbidden", "invalid_key"):
         key = str(failure["loc"][-1])
-        comma = key.endswith(")") and "(" not in key
-        mend = (
-            "Put quotes around a name that has a comma in it." if comma else suggest(key, _keys(model, path))
-        )
+        mend = suggest(key, _keys(model, path))
+        if failure["input"] is None and (key.isdecimal() or key.endswith(")")):  # the rest of a split value
+            mend = "Inside {} a comma ends a value: write 0.5 with a point, and put such a name in quotes."
         return InputError(f"unknown key '{key}'", mend, path=path)
     if kind == "missing":
         last = failure["loc"][-1]

@@ -34,6 +34,13 @@ class OfKind(Params):
     model_config = ConfigDict(extra="allow")
     kind: Name
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_mapping(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            raise InputError(f"expected a mapping, but found '{data}'", f"Write {{kind: {data}}}.")
+        return data
+
 
 class Intervention(Params):
     at: NonNegative = Field(description="When.")
@@ -55,10 +62,11 @@ class Versioned(Params):
 
     @model_validator(mode="before")
     @classmethod
-    def _not_newer(cls, data: Any) -> Any:
-        if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > FORMAT:
+    def _as_saved(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise InputError("this file is from a newer whyworlds", "Upgrade to open it.", path=("format",))
-        return data
+        # A section whose lines are all commented out is as good as absent.
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
 
 
 class Outline(Versioned):
@@ -160,7 +168,7 @@ class Scenario:
         return _plain(bare) | {
             "world": self.world.resolved(folder),
             "agents": {name: spec.resolved(folder) for name, spec in self.agents.items()},
-            "expect": self.source.data.get("expect", {}),
+            "expect": self.source.data.get("expect") or {},
         }
 
 

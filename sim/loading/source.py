@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.representer import SafeRepresenter
@@ -117,9 +118,16 @@ def as_mapping(changes: Changes) -> Mapping[str, Any]:
     return values
 
 
+class _Undated(SafeConstructor):
+    """Nothing here takes a date, so 2024-01-01 is text."""
+
+
+_Undated.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_scalar)
+
+
 def parse(text: bytes | str, label: str) -> tuple[Any, Node | None]:
     yaml = YAML(typ="safe", pure=True)
-    yaml.max_depth = MAX_DEPTH
+    yaml.Constructor, yaml.max_depth = _Undated, MAX_DEPTH
     try:
         tree = yaml.compose(text)
         if tree is None:
@@ -167,6 +175,10 @@ def _malformed(error: MarkedYAMLError, label: str) -> InputError:
         cause, mend = f"values are nested over {MAX_DEPTH} deep", "Flatten them."
     elif "'\\t'" in cause:
         cause, mend = "YAML does not allow tabs here", "Use spaces."
+    elif "another document" in cause:
+        cause, mend = "a second document starts here", "Remove the `---` line, or use two files."
+    elif mark and "\xa0" in "".join(mark.buffer.splitlines()[max(0, mark.line - 1) : mark.line + 1]):
+        cause, mend = "there is a non-breaking space here", "Retype the spaces that were pasted from a page."
     elif "constructor for the tag" in cause:
         cause, mend = "tags that start with ! are not allowed", "Write plain data, or put the text in quotes."
     elif error.context_mark and "flow" in str(error.context):

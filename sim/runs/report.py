@@ -33,7 +33,8 @@ class Report(Result):
         return self.beliefs[agent].graph()
 
     def sections(self) -> Iterator[Section]:
-        summary = f"{self['events']:,} events up to time {self['time']:.10g}, seed {self['seed']}"
+        events = "1 event" if self["events"] == 1 else f"{self['events']:,} events"
+        summary = f"{events} up to time {self['time']:.10g}, seed {self['seed']}"
         yield Section(self.title or self["scenario"], (), [[summary]])
         if lines := truth_lines(self.truth):
             yield Section("World", (), [[line] for line in lines])

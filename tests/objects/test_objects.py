@@ -110,3 +110,19 @@ def test_a_world_that_cannot_end_asks_for_until():
         events_of({"background": {"a": 1}})
     with pytest.raises(RunError, match=r"had not ended.*until"):
         events_of({"rules": [rule("a", "a")]}, [(0, "a")], max_events=5000)
+
+
+def test_rules_alone_are_set_going_in_every_context():
+    when = [{"power": "on", "door": {"not": "open"}}, {"heat": {"min": 20, "max": 25}}]
+    rules = [
+        {"cause": "press", "effect": "flash", "delay": 2, "when": when},
+        {"cause": "flash", "effect": "hum", "delay": 1},
+    ]
+    simulation = whyworlds.Simulation({"world": {"kind": "objects", "rules": rules}})
+    events = []
+    simulation.subscribe(events.extend)
+    simulation.run()
+    ticks = {name: {e.tick for e in events if e.name == name} for name in ("press", "flash", "hum")}
+    assert 0.2 < len(ticks["flash"]) / len(ticks["press"]) < 0.8
+    assert {tick - 2_000_000 for tick in ticks["flash"]} <= ticks["press"]
+    assert {tick - 1_000_000 for tick in ticks["hum"]} <= ticks["flash"]

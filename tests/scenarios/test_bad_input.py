@@ -57,6 +57,11 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
             "duplicate key 'delay', first given on line 9",
         ),
         ("  initial", "\tinitial", 4, "tabs"),
+        ("until: 10", "until:\xa010", 2, "non-breaking space"),
+        ("{press: 1e-1}", "{press: 0,1}", 5, "found nothing"),
+        ("{kind: effective}", "effective", 13, "Write {kind: effective}"),
+        ("{at: 1,", "{at: 1,5,", 15, "a comma ends a value"),
+        ("agents:", "---\nagents:", 12, "a second document"),
         ("{min: 1}", "{mn: 1}", 17, "Did you mean 'min'?"),
         ("  events:", "  agents.lerner.rules:", 17, "Did you mean 'learner'?"),
         ("until: 10", "until: 1e300", 1, "longer `tick`"),
@@ -108,6 +113,12 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
     (tmp_path / "a.yaml").write_text(GOOD)
     (tmp_path / "b.yaml").write_text(GOOD, encoding=encoding, newline="\r\n")
     assert whyworlds.load(tmp_path / "a.yaml").resolved() == whyworlds.load(tmp_path / "b.yaml").resolved()
+
+
+def test_an_empty_section_is_absent_and_a_date_is_text(tmp_path):
+    (path := tmp_path / "a.yaml").write_text("title: 2024-01-01\nworld: {kind: objects}\nagents:\nexpect:\n")
+    resolved = whyworlds.load(path).resolved()
+    assert (resolved["title"], resolved["agents"], resolved["expect"]) == ("2024-01-01", {}, {})
 
 
 TOKENS = re.findall(r"\w+|\W", GOOD)

@@ -16,11 +16,12 @@ from whyworlds.worlds.objects.consistency import check_loops, check_names, guess
 from whyworlds.worlds.objects.generator import Recipe, generate
 from whyworlds.worlds.objects.inventory import Inventory
 from whyworlds.worlds.objects.laws import Laws
+from whyworlds.worlds.objects.prompting import prompted
 from whyworlds.worlds.objects.vocabulary import event_of, spelt
 
 Label = Annotated[Name, AfterValidator(spelt)]
-RANDOM_RUN = 1000
-"""How many events a random world shows when nothing else ends it."""
+DEFAULT_EVENTS = 1000
+"""How many events a world shows when it sets itself going and nothing else ends it."""
 
 
 def _respelt(rule: Rule) -> Rule:
@@ -71,8 +72,8 @@ class Objects(World, kind="objects"):
         super().__init__(params, setting)
         self.ruleset: RuleSet = params
         self._length = params.events
-        bare = not (params.rules or params.background or params.states or params.actions)
-        if params.random or (bare and params.script is None):
+        idle = not (params.background or params.actions or params.script is not None)
+        if params.random or (idle and not (params.rules or params.states)):
             drawn = generate(params.random or Recipe(), self.generator("rules"))
             merged: dict[str, Any] = {
                 "rules": [*params.rules, *drawn.rules],
@@ -80,8 +81,10 @@ class Objects(World, kind="objects"):
                 "states": drawn.states | params.states,
             }
             self.ruleset = params.model_copy(update=merged)
-            if setting.until is None:
-                self._length = params.events or RANDOM_RUN
+        elif idle and params.rules and not setting.interventions:
+            self.ruleset = prompted(params)
+        if self.ruleset is not params and setting.until is None:
+            self._length = params.events or DEFAULT_EVENTS
         self.ends_by_itself = self._length is not None
         self.streams = [""] if params.streams == 1 else [str(index + 1) for index in range(params.streams)]
         self._restless = params.script is None and any(rates(self.ruleset.background, self.ruleset.states))
@@ -97,7 +100,7 @@ class Objects(World, kind="objects"):
         params, forced = self.params, tuple([spelt(action.name) for action in self.setting.interventions])
         known = params.inventories if self.ruleset is params else {}
         if forced not in known:
-            scripted = (label for scene in params.script or () for label in scene.event)
+            scripted = (label for cue in params.script or () for label in cue.event)
             inventory = Inventory(self.ruleset, [*scripted, *params.actions], forced)
             check_names(params.rules, inventory)
             check_loops(params.rules)
@@ -110,9 +113,9 @@ class Objects(World, kind="objects"):
             self.kernel.put(0, event)
         live = self.params.script is None
         self.laws = Laws(self.kernel, self.ruleset.rules if live else (), initial, lambda: self.rng)
-        for scene in self.params.script or ():
-            for label in scene.event:
-                self.kernel.call(scene.at, partial(self.laws.happen, label, self.streams[0], scene.forced))
+        for cue in self.params.script or ():
+            for label in cue.event:
+                self.kernel.call(cue.at, partial(self.laws.happen, label, self.streams[0], cue.forced))
         if self._restless:
             Background(self.laws, self.ruleset, self.streams, initial, self.generator("background"))
         if self._length:
