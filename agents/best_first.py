@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from whyworlds.agents.acting import Pursuer
-from whyworlds.agents.moves import Metric
+from whyworlds.agents.acting.metric import Metric
+from whyworlds.agents.acting.pursuer import Pursuer
 from whyworlds.core.agent import Agent, Briefing
 from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.plan import Plan

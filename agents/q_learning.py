@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from pydantic import Field
 
-from whyworlds.agents.tabular import Discount, Reward, Tabular
+from whyworlds.agents.acting.tabular import Discount, Reward, Tabular
 from whyworlds.core.params import Probability
 
 

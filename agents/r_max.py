@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from whyworlds.agents.policies import FAR_SIGHTED, best_policy, follow
-from whyworlds.agents.tabular import Discount, Reward, Tabular
+from whyworlds.agents.acting.policies import FAR_SIGHTED, best_policy, follow
+from whyworlds.agents.acting.tabular import Discount, Reward, Tabular
 
 UNKNOWN, MET = 0, 1
 """Two rows of the model come before the states': where untried actions lead, and where the goal is met."""

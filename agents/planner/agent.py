@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from whyworlds.agents.acting import Pursuer
+from whyworlds.agents.acting.pursuer import Pursuer
 from whyworlds.agents.planner.gait import Gait
 from whyworlds.agents.planner.journey import Journey
 from whyworlds.core.agent import Agent, Briefing

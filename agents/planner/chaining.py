@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whyworlds.agents.policies import FAR_SIGHTED, best_policy, follow
+from whyworlds.agents.acting.policies import FAR_SIGHTED, best_policy, follow
 
 Link = tuple[int, int]
 """A pose and the action to take there."""

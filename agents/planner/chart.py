@@ -7,7 +7,7 @@ from math import hypot
 
 import numpy as np
 
-from whyworlds.agents.moves import Metric
+from whyworlds.agents.acting.metric import Metric
 
 Cell = int
 """A place on a grid, packed so that adding a move is adding two numbers."""

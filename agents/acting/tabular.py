@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from whyworlds.agents.acting import Pursuer
+from whyworlds.agents.acting.pursuer import Pursuer
 from whyworlds.core.agent import Agent, Briefing
 from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.plan import Plan

@@ -1,0 +1,1 @@
+"""What the planner and its baselines share. Nothing here is a kind of agent."""
