@@ -8,8 +8,7 @@ presses number ten on average. Mesa runs it on its event scheduler, with a DataC
 Each figure is wall time around the whole call, in a fresh process that has imported only its library. For
 whyworlds that includes starting the workers and writing the Parquet files, the summary and the figure. Mesa
 returns a list and writes nothing. Memory is the sum of the peak resident sizes of the parent and its two
-workers. With --full, the batches are longer, each time is the best of three, and memory is taken at 100,000
-and a million runs.
+workers.
 """
 
 import json
@@ -20,12 +19,22 @@ from collections import Counter
 from contextlib import suppress
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import accumulate
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import psutil
+from packaging.version import Version
 
+RUNS = 200_000
 PRESSES = 10
 POWERS = [0.7, 0.9]
+
+
+def presses(rng, power):
+    """The time of each press, and whether it lights the lamp."""
+    times = accumulate(rng.exponential(1, PRESSES).tolist())
+    return zip(times, [chance < power for chance in rng.random(PRESSES).tolist()], strict=True)
 
 
 def with_whyworlds(world, runs, workers):
@@ -36,13 +45,9 @@ def with_whyworlds(world, runs, workers):
             power: float = 0.8
 
         def start(self):
-            at = 0.0
-            for gap, chance in zip(
-                self.rng.exponential(1, PRESSES).tolist(), self.rng.random(PRESSES).tolist(), strict=True
-            ):
-                at += gap
+            for at, lights in presses(self.rng, self.params.power):
                 self.kernel.emit("press", after=at)
-                if chance < self.params.power:
+                if lights:
                     self.kernel.emit("lamp", after=at + 1)
 
     class Ratio(Belief):
@@ -86,38 +91,33 @@ def with_mesa(_, runs, workers):
     import multiprocessing
 
     import mesa
-    from mesa.experimental.devs import DEVSimulator
 
     global Observer, Lamp  # Mesa's workers find the model by name
 
     class Observer(mesa.Agent):
-        def __init__(self, model):
-            super().__init__(model)
-            self.counts = {"press": 0, "lamp": 0}
+        presses = lamps = 0
 
-        def observe(self, name):
-            self.counts[name] += 1
+        def see_press(self):
+            self.presses += 1
+
+        def see_lamp(self):
+            self.lamps += 1
 
     class Lamp(mesa.Model):
-        def __init__(self, power):
-            super().__init__()
-            self.observer, self.simulator = Observer(self), DEVSimulator()
-            self.simulator.setup(self)
+        def __init__(self, power, rng):
+            super().__init__(rng=rng)
+            self.observer = observer = Observer(self)
             self.datacollector = mesa.DataCollector({"estimate": Lamp.estimate})
-            at, schedule = 0.0, self.simulator.schedule_event_absolute
-            for gap, chance in zip(
-                self.rng.exponential(1, PRESSES).tolist(), self.rng.random(PRESSES).tolist(), strict=True
-            ):
-                at += gap
-                schedule(self.observer.observe, at, function_args=["press"])
-                if chance < power:
-                    schedule(self.observer.observe, at + 1, function_args=["lamp"])
+            # In thousands of seconds, so that the whole run falls in one step and Mesa pays for no more.
+            for at, lights in presses(self.rng, power):
+                self.schedule_event(observer.see_press, at=at / 1000)
+                if lights:
+                    self.schedule_event(observer.see_lamp, at=(at + 1) / 1000)
 
         def estimate(self):
-            return self.observer.counts["lamp"] / max(self.observer.counts["press"], 1)
+            return self.observer.lamps / max(self.observer.presses, 1)
 
         def step(self):
-            self.simulator.run_until(1e9)
             self.datacollector.collect(self)
             self.running = False
 
@@ -127,21 +127,20 @@ def with_mesa(_, runs, workers):
         Lamp,
         {"power": POWERS},
         number_processes=workers,
-        iterations=runs // len(POWERS),
+        rng=range(runs // len(POWERS)),
         display_progress=False,
     )
-    assert len(rows) == runs
-    return time.perf_counter() - started
+    seconds = time.perf_counter() - started
+    assert len(rows) == runs and abs(mean(row["estimate"] for row in rows) - mean(POWERS)) < 0.02
+    return seconds
 
 
 def command(*arguments):
     return [sys.executable, __file__, "--one", json.dumps(arguments)]
 
 
-def rate(tool, world, runs, workers, rounds):
-    return runs / min(
-        float(subprocess.check_output(command(tool, world, runs, workers))) for _ in range(rounds)
-    )
+def rate(tool, world, workers):
+    return RUNS / float(subprocess.check_output(command(tool, world, RUNS, workers)))
 
 
 def megabytes(runs):
@@ -158,28 +157,25 @@ def megabytes(runs):
     return peaks.total() / 2**20
 
 
-def main(full):
-    runs, rounds = (400_000, 3) if full else (40_000, 1)
+def main():
     entries = {
         "whyworlds, a World class": ("whyworlds", "class"),
         "whyworlds, rules in `objects`": ("whyworlds", "rules"),
     }
-    if find_spec("mesa"):
+    if find_spec("mesa") and Version(version("mesa")) >= Version("3.5"):
         entries[f"Mesa {version('mesa')} `batch_run`"] = ("mesa", None)
     else:
-        print("Mesa is not installed.\n")
-    rates = {
-        name: [rate(*entry, runs, workers, rounds) for workers in (1, 2)] for name, entry in entries.items()
-    }
+        print("Mesa 3.5 is not installed (it needs Python 3.12).\n")
+    rates = {name: [rate(*entry, workers) for workers in (1, 2)] for name, entry in entries.items()}
     peer = next((pair for name, pair in rates.items() if name.startswith("Mesa")), None)
     print(
-        f"| {runs:,} runs | A second, 1 worker | 2 workers | 2 over 1 | Over Mesa, 1 worker | Over its best |"
+        f"| {RUNS:,} runs | A second, 1 worker | 2 workers | 2 over 1 | Over Mesa, 1 worker | Over its best |"
     )
     print("|---|---|---|---|---|---|")
     for name, (single, double) in rates.items():
         over = f"{single / peer[0]:.2f} | {double / max(peer):.2f}" if peer else " | "
         print(f"| {name} | {single:,.0f} | {double:,.0f} | {double / single:.2f} | {over} |")
-    sizes = (100_000, 1_000_000) if full else (20_000, 200_000)
+    sizes = (100_000, 1_000_000)
     peaks = [megabytes(size) for size in sizes]
     print("\n| Runs | Peak memory, MB | Ratio |\n|---|---|---|")
     for size, peak in zip(sizes, peaks, strict=True):
@@ -191,4 +187,4 @@ if __name__ == "__main__":
         tool, *arguments = json.loads(sys.argv[-1])
         print({"whyworlds": with_whyworlds, "mesa": with_mesa}[tool](*arguments))
     else:
-        main("--full" in sys.argv)
+        main()

@@ -124,7 +124,10 @@ class Batch(Result):
         asked = dict.fromkeys(score for plot in design.sweep.plots for score in plot.score)
         tables = [points for _, points in self._plots.asked(self._summary, ())]
         chosen = {point.score for points in tables for point in points}
-        if not tables:
+        if count == 1 and scores and not asked:
+            chosen = {*scores}
+            yield self._by_score()
+        elif not tables:
             chosen = {*asked} & {*scores} or {*varied(self._summary)[:MOST_SCORES]}
             tables = [[point for point in self._summary if point.score == score] for score in sorted(chosen)]
         yield from map(self._means, tables)
@@ -156,6 +159,16 @@ class Batch(Result):
     def _keys(self) -> list[str]:
         return [*self._experiment.columns, "agent"]
 
+    def _by_score(self) -> Section:
+        """With a single condition, every score fits in one table."""
+        agents = self._experiment.agents
+        found = {(point.score, point.where["agent"]): point for point in self._summary}
+        rows = [
+            [score, *(self._cell(found.get((score, agent))) for agent in agents)]
+            for score in dict.fromkeys(score for score, _ in found)
+        ]
+        return Section("Scores" + _interval_note(self._summary), ["score", *agents], rows)
+
     def _means(self, points: list[Estimate]) -> Section:
         design = self._experiment.design
         keys = [*["condition"] * bool(design.sweep.conditions), *design.grid, *design.sweep.sample]
@@ -173,9 +186,7 @@ class Batch(Result):
             + [self._cell(found.get(head)) for head in heads]
             for condition, found in list(cells.items())[:SHOWN_CONDITIONS]
         ]
-        title = ", ".join(scores)
-        if any(point.n > 1 for point in points):
-            title += f": mean ± {CONFIDENCE:.0%} interval"
+        title = ", ".join(scores) + _interval_note(points)
         if len(cells) > len(rows):
             title += f" (the first {len(rows)} of {len(cells):,} conditions)"
         return Section(title, [*keys, *heads], rows)
@@ -186,6 +197,10 @@ class Batch(Result):
         fewer = point.n < self.runs // len(self._experiment.design.conditions)
         margin = "" if point.margin is None else f" ± {_rounded(point.margin, 2)}"
         return _rounded(point.mean, 4) + margin + f" (n = {point.n:,})" * fewer
+
+
+def _interval_note(points: list[Estimate]) -> str:
+    return f": mean ± {CONFIDENCE:.0%} interval" * any(point.n > 1 for point in points)
 
 
 def _rounded(number: float, digits: int) -> str:

@@ -49,7 +49,7 @@ def _complaint(error: ValidationError, model: type[BaseModel], data: Any) -> Inp
     if kind in ("extra_forbidden", "invalid_key"):
         key = str(failure["loc"][-1])
         mend = suggest(key, _keys(model, path))
-        if failure["input"] is None and (key.isdecimal() or key.endswith(")")):  # the rest of a split value
+        if key.isdecimal() or (key.endswith(")") and "(" not in key):  # the rest of a split value
             mend = "Inside {} a comma ends a value: write 0.5 with a point, and put such a name in quotes."
         return InputError(f"unknown key '{key}'", mend, path=path)
     if kind == "missing":
