@@ -1,8 +1,8 @@
 """A Bayesian agent that chooses its own interventions, for any theory."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from math import inf, log
-from statistics import fmean
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.experiments import Experiment, Experiments
 from whyworlds.core.events import Action
 from whyworlds.core.params import Count, Probability
-from whyworlds.core.theory import Theory
+from whyworlds.core.theory import Theory, expected_gains, extended
 from whyworlds.core.trials import entropy
 
 GRAPH_DRAWS, PARAMETER_DRAWS = 4, 12
@@ -48,7 +48,8 @@ class Experimenter(Bayes, kind="experimenter"):
         self._exhausted = False
 
     def believe(self, now: int) -> Sequence[Belief]:
-        opinion = self.opinion(now)
+        # A run that it ends may stop at the last event, but the silence up to its last turn was evidence.
+        opinion = self.opinion(max(now, self._last_turn - 1))
         status = self._reason_to_stop(opinion) or "not yet sure"
         return (*opinion.conclusions, Experiments(tuple(self.experiments), self._sure(opinion), status))
 
@@ -90,19 +91,16 @@ class Experimenter(Bayes, kind="experimenter"):
         self, theories: Sequence[Theory[Any]], actions: Sequence[Action | None], now: int, until: int
     ) -> list[float]:
         """How far an outcome, imagined under each of these theories in turn, would tell them apart."""
-        before = np.array([each.log_evidence(self.evidence, now - 1) for each in theories])
-        seeds = self.rng.integers(2**63, size=len(theories)).tolist()
+        weigh, sources = self.theory.log_evidences, cycle(theories)
+        before = weigh(theories, self.evidence, now - 1)
 
-        def gain(action: Action | None, source: Theory[Any], seed: int) -> float:
-            future = source.future(self.evidence, action, now, until, np.random.default_rng(seed))
-            fits = np.array([each.log_evidence(future, until) for each in theories]) - before
-            if fits.max() == -inf:
+        def gain(action: Action | None, luck: np.random.Generator) -> float:
+            future = extended(self.evidence, next(sources).imagine(self.evidence, action, now, until, luck))
+            if (fits := weigh(theories, future, until) - before).max() == -inf:
                 return 0.0
             return log(len(theories)) - float(entropy(np.exp(fits - np.logaddexp.reduce(fits))))
 
-        return [
-            fmean(gain(action, *drawn) for drawn in zip(theories, seeds, strict=True)) for action in actions
-        ]
+        return expected_gains(gain, actions, self.rng, len(theories))
 
     def _sure(self, opinion: Opinion) -> bool:
         explained = not opinion.conclusions[0].unexplained

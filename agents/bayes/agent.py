@@ -39,7 +39,7 @@ class Bayes(Agent, kind="bayes"):
         self.evidence = self.theory.evidence()
         self._held: tuple[int, Opinion] | None = None
         if self._unknowns:  # a theory that cannot learn its parameters says so before the run
-            self.theory.log_evidence(self.evidence, 0)
+            cls.log_evidences([self.theory], self.evidence, 0)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -46,15 +46,18 @@ class Unknowns:
         middle = self._values(centre[None])[0]
         for index, (path, prior) in enumerate(priors.items()):
             for value in prior.value(prior.extremes()):
-                self._require(path, np.where(np.arange(len(priors)) == index, value, middle))
-        self.typical = self._theory(middle)
+                self._require(path, np.where(np.arange(len(priors)) == index, value, middle).tolist())
+        self.typical = self._theory(middle.tolist())
         """The theory at the middle of the priors."""
 
     def opinion(self, evidence: Evidence, now: int) -> Opinion:
         def log_density(points: Floats) -> Floats:
             prior = sum(each.log_density(x) for each, x in zip(self.priors.values(), points.T, strict=True))
-            fits = [self._log_evidence(row, evidence, now) for row in self._values(points)]
-            return np.asarray(prior + np.array(fits))
+            made = [self._permitted(row) for row in self._values(points).tolist()]
+            fits = np.full(len(points), -inf)
+            if theories := [each for each in made if each]:
+                fits[[each is not None for each in made]] = self.cls.log_evidences(theories, evidence, now)
+            return np.asarray(prior + fits)
 
         if (sample := integrate(log_density, self._proposal)) is None:
             why = "No hypothesis can produce this evidence, at any value tried for the unknown parameters."
@@ -62,16 +65,11 @@ class Unknowns:
         values, weights = self._values(np.vstack(list(sample.points))), sample.weights.ravel()
         order = np.argsort(-weights, kind="stable")
         kept = order[: np.searchsorted(weights[order].cumsum(), 1 - _NEGLIGIBLE) + 1]
-        theories, shares = (
-            [self._theory(row) for row in values[kept]],
-            (weights[kept] / weights[kept].sum()).tolist(),
-        )
-        parts = [theory.infer(evidence, now) for theory in theories]
-        posterior, *others = (type(same[0]).mixture(same, shares) for same in zip(*parts, strict=True))
-        method, error = (
-            f"importance sampling of the parameters at {len(weights):,} points",
-            _error(sample, kept, parts),
-        )
+        theories = [self._theory(row) for row in values[kept].tolist()]
+        shares = weights[kept] / weights[kept].sum()
+        (posterior, *others), table = self.cls.average(theories, shares, evidence, now)
+        method = f"importance sampling of the parameters at {len(weights):,} points"
+        error = _error(sample, kept, table)
         if inner := posterior.approximation:
             method, error = f"{inner.method}, and {method}", hypot(error, inner.error)
         posterior = replace(
@@ -84,28 +82,26 @@ class Unknowns:
                 for path, column in zip(self.priors, values.T, strict=True)
             },
         )
-        return Opinion((posterior, *others), theories, shares)
+        return Opinion((posterior, *others), theories, shares.tolist())
 
     def _values(self, points: Floats) -> Floats:
         return np.column_stack(
             [prior.value(x) for prior, x in zip(self.priors.values(), points.T, strict=True)]
         )
 
-    def _params(self, values: Floats) -> Theory.Params:
-        numbers = dict(zip(self.priors, values.tolist(), strict=True))
-        return validated(self.cls.Params, substitute(self.settings, numbers))
+    def _params(self, values: Sequence[float]) -> Theory.Params:
+        return validated(self.cls.Params, substitute(self.settings, dict(zip(self.priors, values, strict=True))))
 
-    def _theory(self, values: Floats) -> Theory[Any]:
+    def _theory(self, values: Sequence[float]) -> Theory[Any]:
         return self.cls(self._params(values), self.briefing)
 
-    def _log_evidence(self, values: Floats, evidence: Evidence, now: int) -> float:
+    def _permitted(self, values: Sequence[float]) -> Theory[Any] | None:
         try:
-            theory = self._theory(values)
+            return self._theory(values)
         except InputError:  # far out in a tail, past the parameter's limits
-            return -inf
-        return theory.log_evidence(evidence, now)
+            return None
 
-    def _require(self, path: KeyPath, values: Floats) -> None:
+    def _require(self, path: KeyPath, values: Sequence[float]) -> None:
         try:
             self._params(values)
         except InputError as error:
@@ -118,16 +114,11 @@ class Unknowns:
             ) from None
 
 
-def _error(sample: Sample, kept: NDArray[np.intp], parts: Sequence[Conclusions]) -> float:
-    """The largest standard error among the probabilities."""
-    statements = [
-        {(place, key): p for place, belief in enumerate(part) for key, p in belief.probabilities().items()}
-        for part in parts
-    ]
-    keys = list({key: None for each in statements for key in each})
-    table = np.zeros((sample.weights.size, len(keys)))
-    table[kept] = [[each.get(key, 0.0) for key in keys] for each in statements]
-    return max(sample.error(table.reshape(*sample.weights.shape, len(keys))), _NEGLIGIBLE)
+def _error(sample: Sample, kept: NDArray[np.intp], probabilities: Floats) -> float:
+    """The largest standard error among the probabilities, which are known at the points that were kept."""
+    table = np.zeros((sample.weights.size, probabilities.shape[1]))
+    table[kept] = probabilities
+    return max(sample.error(table.reshape(*sample.weights.shape, table.shape[1])), _NEGLIGIBLE)
 
 
 def _marginal(hypothesis: Hypothesis, log_evidence: float) -> Hypothesis:

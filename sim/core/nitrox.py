@@ -75,17 +75,18 @@ class Physics(Params):
         """The length of a frame, in ticks."""
         return max(1, clock.ticks(self.resolution))
 
-    def journeys(self, distances: Floats, clock: Clock) -> Floats:
-        """The ticks that a wave takes over each distance; infinite beyond its range."""
-        reach = np.inf if self.wave_range is None else self.wave_range * (1 + 1e-12)
-        return np.where(distances <= reach, np.rint(distances / self.speed * clock.rate), np.inf)
+    @property
+    def wave_limit(self) -> float:
+        """The range, with room for rounding."""
+        return np.inf if self.wave_range is None else self.wave_range * (1 + 1e-12)
 
     def draw(self, distances: Floats, clock: Clock, rng: np.random.Generator) -> "Fate":
         rates = [self.hidden_rate, *[self.spontaneous_rate] * len(distances)]
         with np.errstate(divide="ignore", over="ignore"):
             waits = np.floor(rng.exponential(size=len(rates)) / rates * clock.rate)
         strong = rng.random(distances.shape) < self.wave_power
-        return Fate(waits[0], waits[1:], np.where(strong, self.journeys(distances, clock), np.inf))
+        waves = np.where(strong, journeys(distances, self.speed, self.wave_limit, clock), np.inf)
+        return Fate(waits[0], waits[1:], waves)
 
 
 class Fate(NamedTuple):
@@ -97,6 +98,11 @@ class Fate(NamedTuple):
     """Until each can explodes by itself."""
     waves: Floats
     """[source, can]: from an explosion until its wave detonates the can."""
+
+
+def journeys(distances: Floats, speed: float | Floats, limit: float | Floats, clock: Clock) -> Floats:
+    """The ticks that a wave takes over each distance; infinite beyond its limit."""
+    return np.where(distances <= limit, np.rint(distances / speed * clock.rate), np.inf)
 
 
 def distances(cans: Mapping[str, Position]) -> Floats:

@@ -1,13 +1,14 @@
 """What a theory is: a generator of hypotheses, with their prior and their likelihood."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from whyworlds.core import params as declared
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.posterior import Distribution, Posterior
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import Action, Event
 from whyworlds.core.registry import Registry
@@ -25,6 +26,14 @@ class Evidence(Protocol):
 
 E = TypeVar("E", bound=Evidence)
 Conclusions = tuple[Posterior, *tuple[Distribution, ...]]
+
+
+class Average(NamedTuple):
+    """Conclusions that are a weighted mean over several settings of the parameters."""
+
+    conclusions: Conclusions
+    probabilities: Floats
+    """[setting, statement]: what went into them, from which the mean's error is judged."""
 
 
 class Theory(Generic[E]):
@@ -73,6 +82,23 @@ class Theory(Generic[E]):
             )
         return found
 
+    @classmethod
+    def log_evidences(cls, theories: Sequence[Self], evidence: E, now: int) -> Floats:
+        """`log_evidence` at many settings of the parameters. Override it to weigh them all at once."""
+        return np.array([each.log_evidence(evidence, now) for each in theories])
+
+    @classmethod
+    def average(cls, theories: Sequence[Self], weights: Floats, evidence: E, now: int) -> Average:
+        """`infer`, likewise. Each theory can explain the evidence; the weights sum to 1, the largest first."""
+        parts = [each.infer(evidence, now) for each in theories]
+        first, *rest = (type(same[0]).mixture(same, weights.tolist()) for same in zip(*parts, strict=True))
+        statements = [
+            {(place, key): p for place, belief in enumerate(part) for key, p in belief.probabilities().items()}
+            for part in parts
+        ]
+        keys = list({key: None for each in statements for key in each})
+        return Average((first, *rest), np.array([[each.get(key, 0.0) for key in keys] for each in statements]))
+
     def experiments(self, evidence: E) -> Sequence[Action | None]:
         """What an experimenter may do with its next turn. None is to watch."""
         return [None, *map(Action, self.briefing.description.actions)]
@@ -89,31 +115,41 @@ class Theory(Generic[E]):
             "Give it an `imagine` method, or use the `bayes` agent.",
         )
 
-    def future(self, evidence: E, action: Action | None, now: int, until: int, rng: np.random.Generator) -> E:
-        """A copy of the evidence, with one imagined outcome of the action added."""
-        future = evidence.copy()
-        for events in self.imagine(evidence, action, now, until, rng):
-            future.observe(events)
-        return future
-
     def gains(
         self, evidence: E, actions: Sequence[Action | None], now: int, until: int, rng: np.random.Generator
     ) -> Sequence[float]:
         """The expected information, in nats, from doing each action at `now` and watching up to `until`."""
         before = self.infer(evidence, now - 1)
 
-        def gain(action: Action | None, seed: int) -> float:
-            after = self.infer(self.future(evidence, action, now, until, np.random.default_rng(seed)), until)
+        def gain(action: Action | None, luck: np.random.Generator) -> float:
+            after = self.infer(extended(evidence, self.imagine(evidence, action, now, until, luck)), until)
             return sum(new.divergence(old) for new, old in zip(after, before, strict=False))
 
-        # Every action meets the same luck, so that differences between them are not noise.
-        seeds = rng.integers(2**63, size=IMAGINED_OUTCOMES).tolist()
-        return [sum(gain(action, seed) for seed in seeds) / len(seeds) for action in actions]
+        return expected_gains(gain, actions, rng)
 
     def certainty(self, conclusions: Conclusions) -> float:
         """What an experimenter holds against its `confidence`: the probability of the best hypothesis."""
         hypotheses = conclusions[0].hypotheses
         return hypotheses[0].probability if hypotheses else 0.0
+
+
+def extended(evidence: E, ticks: Iterable[Sequence[Event]]) -> E:
+    """A copy of the evidence, with some imagined events added."""
+    future = evidence.copy()
+    for events in ticks:
+        future.observe(events)
+    return future
+
+
+def expected_gains(
+    gain: Callable[[Action | None, np.random.Generator], float],
+    actions: Sequence[Action | None],
+    rng: np.random.Generator,
+    outcomes: int = IMAGINED_OUTCOMES,
+) -> list[float]:
+    """The mean gain of each action. All meet the same luck, so that their differences are not noise."""
+    seeds = rng.integers(2**63, size=outcomes).tolist()
+    return [sum(gain(action, np.random.default_rng(seed)) for seed in seeds) / outcomes for action in actions]
 
 
 THEORIES: Registry[type[Theory[Any]]] = Registry("theory", "whyworlds.agents.theories")

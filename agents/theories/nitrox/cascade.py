@@ -10,106 +10,101 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from whyworlds.agents.theories.nitrox.waves import Waves, none_before
+from whyworlds.agents.theories.nitrox.waves import Indices, Waves, nearest_first, none_before
 from whyworlds.core.delays import Floats
-
-Indices = NDArray[np.intp]
 
 
 class Cascade:
-    """`any_side` also counts waves from cans beyond, loops and all, which overstates the likelihood."""
+    """Every array has a first axis for the setting. `alone` means that no hidden cause fires in the frame.
+
+    `any_side` also counts waves from cans beyond, loops and all, which overstates the likelihood.
+    """
 
     def __init__(self, waves: Waves, cans: Indices, any_side: bool) -> None:
-        # The origin is the first can, in this order, that is ignited from outside the group.
-        self.cans = cans[np.argsort(-waves.ignition[cans], kind="stable")]
-        self.period = waves.schedule.period(cans[0])
-        self._ignition = waves.ignition[self.cans]
-        self._journey = waves.journey[np.ix_(self.cans, self.cans)]
-        self._power, self._any_side = waves.laws.wave_power, any_side
-        self._strikes = self._power * np.maximum(1 - self._journey, 0)
-        np.fill_diagonal(self._strikes, 0)
-        self._abrupt = waves.schedule.tapped[cans].sum() <= 1 and (waves.unstruck[cans] == 1).all()
-        self._depth = np.where(self._strikes > 0, self._journey, np.inf)
-        np.fill_diagonal(self._depth, 0)
+        self.cans, self.period, self._any_side = cans, waves.schedule.period(cans[0]), any_side
+        self.among = slice(None), cans[:, None], cans
+        """An index into [setting, source, can]."""
+        self.ignition = waves.ignition[..., cans]
+        self.precedence = np.argsort(-self.ignition[:, 0], kind="stable").argsort()
+        """The origin is the first can, in this order, that is ignited from outside the group."""
+        self._nearest = nearest_first(waves.schedule.distances[self.among[1:]])
+        journey, power, same = waves.journey[self.among], waves.laws.wave_power, np.eye(len(cans), dtype=bool)
+        self._strikes = power * np.maximum(1 - journey, 0) * ~same
+        self._abrupt = (waves.unstruck[..., cans] == 1).all(axis=2, keepdims=True)
+        self._abrupt &= waves.schedule.tapped[cans].sum() <= 1
+        self._lone_strikes = np.where(self._abrupt & (self._strikes > 0), power, self._strikes)
+        depth = np.where(self._strikes > 0, journey, np.inf)
         for via in range(len(cans)):
-            np.minimum(self._depth, self._depth[:, via, None] + self._depth[via], out=self._depth)
+            np.minimum(depth, depth[:, :, via, None] + depth[:, None, via], out=depth)
         # Among cans at the same spot as the origin, the origin still comes first.
-        np.fill_diagonal(self._depth, -1)
-        self._order = np.argsort(self._depth, axis=1, kind="stable")
-        self._rank = np.argsort(self._order, axis=1)
+        self._depth = np.where(same, -1, depth)
+        self._rank = np.argsort(self._depth, kind="stable").argsort()
 
     def origins(self, hits: Floats | None) -> Floats:
-        """log P(the group explodes, from this origin), for each origin and each chance of a hidden hit."""
+        """[share, origin]: log P(the group explodes, from this origin), for each chance of a hidden hit."""
         with np.errstate(divide="ignore"):
-            return np.array([np.log(out + within).sum(axis=1) for out, within in self._ways(hits)])
+            return np.stack([np.log(out + within).sum(axis=2) for out, within in self._ways(hits)], axis=2)
 
     def outside(self, hits: Floats | None, weights: Floats) -> tuple[Floats, Floats]:
-        """Shares out `weights[origin, hit]`, by whether each can was ignited from outside the group.
+        """Shares out `weights[share, origin]`, by whether each can was ignited from outside the group.
 
-        Returns those that were, as [hit, can], and those that were not, as [source of the wave, can].
+        Returns those that were, as [share, can], and those that were not, as [source of the wave, can].
         """
-        ignited = np.zeros((weights.shape[1], len(self.cans)))
-        relayed = np.zeros_like(self._strikes)
+        ignited, relayed = np.zeros_like(weights), np.zeros_like(self._strikes)
         for origin, (out, within) in enumerate(self._ways(hits)):
-            if weights[origin].sum() > 1e-18:
-                scale = weights[origin, :, None] / np.maximum(out + within, 1e-300)
+            if weights[..., origin].sum() > 1e-18:
+                scale = weights[..., origin, None] / np.maximum(out + within, 1e-300)
                 ignited += scale * out
-                relayed += self.credit(origin, hits is None) * (scale * within).sum(axis=0)
+                relayed += self.credit(origin, hits is None) * (scale * within).sum(axis=1, keepdims=True)
         return ignited, relayed
 
-    def credit(self, origin: int, alone: bool) -> Floats:
+    def credit(self, origin: int | Indices, alone: bool) -> Floats:
         """[source, can]: given that a wave from within the group did it, whose. The nearest comes first."""
-        order = self._nearest, np.arange(len(self.cans))
-        strikes = (self._chances(alone) * self._feeds(origin))[order]
+        strikes = ((self._lone_strikes if alone else self._strikes) * self._feeds(origin))[self._nearest]
         credit = np.empty_like(strikes)
-        credit[order] = strikes * none_before(strikes)
-        return np.asarray(credit / np.maximum(credit.sum(axis=0), 1e-300))
+        credit[self._nearest] = strikes * none_before(strikes)
+        return np.asarray(credit / np.maximum(credit.sum(axis=1, keepdims=True), 1e-300))
 
     def reach(self, alone: bool) -> Floats:
         """[origin, can]: the chance that a wave from within the group detonates the can within the frame."""
-        return self._timed_reach if alone and self._abrupt else self._open_reach
-
-    @cached_property
-    def _nearest(self) -> Indices:
-        return np.argsort(self._journey, axis=0, kind="stable")
+        return self._lone_reach if alone else self._open_reach
 
     @cached_property
     def _open_reach(self) -> Floats:
         return self._any_of(self._strikes)
 
     @cached_property
-    def _timed_reach(self) -> Floats:
+    def _lone_reach(self) -> Floats:
         """With nothing to start it elsewhere too, the blast must cross the whole group in what is left of
         the origin's frame. These ratios multiply to the chance that enough was left."""
-        order = np.arange(len(self.cans))[:, None], self._order
-        left = (1 - self._depth[order]).clip(0, 1)
+        left = (1 - np.sort(self._depth)).clip(0, 1)
         in_time = np.ones_like(left)
-        in_time[:, 1:] = left[:, 1:] / np.maximum(left[:, :-1], 1e-300)
-        return np.asarray(self._any_of(self._chances(alone=True)) * in_time[order[0], self._rank])
+        in_time[..., 1:] = left[..., 1:] / np.maximum(left[..., :-1], 1e-300)
+        in_time = np.where(self._abrupt, np.take_along_axis(in_time, self._rank, axis=2), 1)
+        return np.asarray(self._any_of(self._lone_strikes) * in_time)
 
-    def _chances(self, alone: bool) -> Floats:
-        return np.where(self._strikes > 0, self._power, 0) if alone and self._abrupt else self._strikes
-
-    def _feeds(self, origin: int) -> NDArray[np.bool_]:
-        return np.asarray((self._rank[origin, :, None] < self._rank[origin]) | self._any_side)
+    def _feeds(self, origin: int | Indices) -> NDArray[np.bool_]:
+        rank = self._rank[np.arange(len(self._rank)), origin]
+        return np.asarray((rank[:, :, None] < rank[:, None]) | self._any_side)
 
     def _any_of(self, strikes: Floats) -> Floats:
         spares = 1 - strikes
-        return np.array([1 - spares.prod(axis=0, where=self._feeds(r)) for r in range(len(strikes))])
+        spared = [spares.prod(axis=1, where=self._feeds(origin)) for origin in range(len(self.cans))]
+        return 1 - np.stack(spared, axis=1)
 
     def _ways(self, hits: Floats | None) -> Iterator[tuple[Floats, Floats]]:
-        """For each origin, the chances [hit, can] of exploding from outside the group, and from within it."""
-        hit = np.zeros((1, 1)) if hits is None else hits[:, None]
-        ignition = hit + (1 - hit) * self._ignition
-        for origin, reach in enumerate(self.reach(hits is None)):
-            out, within = ignition.copy(), (1 - ignition) * reach
-            out[:, :origin] = within[:, origin] = 0
-            yield out, within
+        """For each origin, the chances [share, can] of exploding from outside the group, and from within."""
+        ignition = self.ignition if hits is None else hits + (1 - hits) * self.ignition
+        unlit, reach = 1 - ignition, self.reach(hits is None) * (self._rank > 0)
+        later = self.precedence[:, None] >= self.precedence[:, :, None]
+        for origin in range(len(self.cans)):
+            yield ignition * later[:, None, origin], unlit * reach[:, None, origin]
 
 
 def cascades(waves: Waves, any_side: bool) -> list[Cascade]:
-    near = (waves.journey < 1) & (waves.schedule.gap == 0) & waves.schedule.exploded
-    found, waiting = [], (near.sum(axis=0) > 1) & (waves.laws.wave_power > 0)
+    """The settings must agree on which cans are within a frame's journey of each other."""
+    near = (waves.journey[0] < 1) & waves.schedule.together
+    found, waiting = [], (near.sum(axis=0) > 1) & waves.laws.wave_power.any()
     while waiting.any():
         group = near[waiting.argmax()]
         while (grown := near[group].any(axis=0)).sum() > group.sum():

@@ -8,18 +8,20 @@ import numpy as np
 from whyworlds.agents.theories.nitrox.reading import Reading
 from whyworlds.core.clock import Clock
 from whyworlds.core.events import Event
+from whyworlds.core.nitrox import Physics
 
 
 def imagine(
-    reading: Reading, tap: str | None, now: int, until: int, clock: Clock, rng: np.random.Generator
+    reading: Reading, laws: Physics, tap: str | None, now: int, until: int, clock: Clock, rng: np.random.Generator
 ) -> list[list[Event]]:
-    trial, table, hits = reading.trial, reading.trial.table, reading.likelihood.hits
-    fate = reading.waves.laws.draw(table.distances, clock, rng)
+    """The reading is at these laws alone."""
+    trial, table, hits = reading.trial, reading.trial.table, reading.likelihood.hits.ravel()
+    fate = laws.draw(table.distances, clock, rng)
     exploded = reading.schedule.exploded
     arrivals = (trial.start + trial.columns[0][:, None] + fate.waves)[exploded]
     due = np.minimum(now + fate.spontaneous, arrivals.min(axis=0, initial=inf, where=arrivals >= now))
     # The last period is the future. What its shares leave over is the chance that nothing is left to fire.
-    share = np.searchsorted(reading.fired[-1].cumsum(), rng.random())
+    share = np.searchsorted(reading.fired[0, :, -1].cumsum(), rng.random())
     hit = rng.random(len(due)) < np.append(hits, 0)[share]
     due[hit] = np.minimum(due[hit], now + fate.hidden)
     if tap is not None:

@@ -1,4 +1,4 @@
-"""The likelihood of each trial, with the hidden cause's time and reach integrated out.
+"""The likelihood of a trial, with the hidden cause's time and reach integrated out.
 
 A hidden cause reaches each can with a chance that is itself uniform from 0 to 1, so that every number of cans
 is as likely as any other. Given that share and the period in which it fires, the cans are independent. The
@@ -16,64 +16,69 @@ from whyworlds.core.delays import Floats
 
 _MAX_NODES = 128
 """Exact for 254 cans, and within rounding error for as many as a table may hold."""
+_NEVER = -1e200
+"""Stands for log 0 in a product of matrices."""
 
 
 class Likelihood:
-    """All is in logarithms, and leaves out the survival that every hypothesis shares."""
+    """Arrays are [setting, share, period] unless they say otherwise, with a length of 1 where one has no say.
 
+    They hold logarithms, and leave out the survival that every hypothesis shares.
+    """
+
+    @np.errstate(divide="ignore")
     def __init__(self, waves: Waves, any_side: bool = False) -> None:
         self.waves, self.schedule, self.cascades = waves, waves.schedule, cascades(waves, any_side)
         schedule, laws = waves.schedule, waves.laws
-        self.shares, log_weights = _quadrature(min(schedule.largest // 2 + 2, _MAX_NODES))
+        self.shares, log_weights = _quadrature(min(len(schedule.frame) // 2 + 2, _MAX_NODES))
         self.hits = self.shares * laws.hidden_power
         self.log_miss = np.log1p(-self.hits)
-        self.ignition = self.hits[:, None] + (1 - self.hits[:, None]) * waves.ignition
-        """[share, can]: the chance of being ignited, if the hidden cause fires in the can's frame."""
+        self.ignition = self.hits + (1 - self.hits) * waves.ignition
+        """[setting, share, can]: the plain chance of being ignited, if the hidden cause fires in its frame."""
         self.single = schedule.untapped.copy()
         for cascade in self.cascades:
             self.single[cascade.cans] = False
         self.origins = [(each.origins(None), each.origins(self.hits)) for each in self.cascades]
+        unaided = self.by_period(waves.ignition, [unaided for unaided, _ in self.origins])
+        self.aided = self.by_period(self.ignition, [aided for _, aided in self.origins])
+        """The chance of a period's explosions, if the hidden cause fires then."""
         rate = laws.hidden_rate * waves.frame_length
-        with np.errstate(divide="ignore"):
-            self.unaided = self.by_period(waves.ignition[None], [unaided for unaided, _ in self.origins])[
-                :, 0
-            ]
-            """[period]: the chance of its explosions, with no hidden cause."""
-            self.aided = self.by_period(self.ignition, [aided for _, aided in self.origins])
-            """[period, share]: the same, if the hidden cause fires then."""
-            within = np.where(schedule.widths < np.inf, -np.expm1(-rate * schedule.widths.clip(0, 1e19)), 1)
-            fires = np.log(laws.hidden_prior * within) - rate * schedule.starts
-            self.no_cause = float(np.log1p(-laws.hidden_prior))
-        self.missed = fires[:, None] + log_weights + schedule.survivors[:, None] * self.log_miss
-        """[period, share]: it fires then, and hits none of the cans that outlast the period."""
-        # Not a total less one term, since a period may be impossible unaided.
-        others = np.where(schedule.other_periods, self.unaided, 0).sum(axis=1)
-        self.fired = self.missed + self.aided + others[:, None]
-        self.absent = self.no_cause + np.add.reduceat(self.unaided, schedule.first_periods)
-        self.total = np.logaddexp(self.absent, self.by_trial(self.fired))
+        fires = np.log(laws.hidden_prior) - rate * schedule.starts
+        fires[..., :-1] += np.log(-np.expm1(rate * (schedule.starts[:-1] - schedule.starts[1:])))
+        self.missed = fires + log_weights + schedule.survivors * self.log_miss
+        """It fires then, and hits none of the cans that outlast the period."""
+        others = np.zeros_like(unaided)  # not a total less one term, since a period may be impossible unaided
+        others[..., 1:] += unaided[..., :-1].cumsum(axis=2)
+        others[..., :-1] += unaided[..., :0:-1].cumsum(axis=2)[..., ::-1]
+        self.fired = self.missed + self.aided + others
+        self.no_cause = np.log1p(-laws.hidden_prior)
+        self.absent = self.no_cause + unaided.sum(axis=2, keepdims=True)
+        self.total = np.logaddexp(self.absent, log_total(self.fired))
 
     @property
     def log_evidence(self) -> Floats:
-        """For each trial, a density over the explosions' times, so that resolutions can be compared."""
-        schedule = self.schedule
-        by_can = self.waves.log_survival - schedule.untapped * log(self.waves.frame_length)
-        logs = self.total + np.add.reduceat(by_can, schedule.first_cans)
-        return np.where([trial.oddity is None for trial in schedule.trials], logs, -np.inf)
+        """[setting]: a density over the explosions' times, so that resolutions can be compared."""
+        if self.schedule.trial.oddity:
+            return np.full(len(self.total), -np.inf)
+        frames = np.count_nonzero(self.schedule.untapped) * log(self.waves.frame_length)
+        return np.asarray(self.total.ravel() + self.waves.log_survival - frames)
 
     def by_period(self, ignition: Floats, origins: list[Floats]) -> Floats:
-        """[period, row]: the chance of its explosions, by row of `ignition` and the cascades' origins."""
-        at = self.schedule.at & self.single
-        logs = np.where(at @ (ignition == 0).T, -np.inf, at @ np.log(np.where(ignition > 0, ignition, 1)).T)
+        """The chance of each period's explosions, from the cans' ignitions and the cascades' origins."""
+        logs = np.tensordot(np.maximum(np.log(ignition), _NEVER), self.schedule.at & self.single, (2, 1))
+        logs[logs <= _NEVER] = -np.inf
         for cascade, each in zip(self.cascades, origins, strict=True):
-            logs[cascade.period] += np.logaddexp.reduce(each)
+            logs[..., cascade.period] += np.logaddexp.reduce(each, axis=2)
         return logs
 
-    def by_trial(self, logs: Floats) -> Floats:
-        """Sums [period, share] over each trial."""
-        return np.asarray(np.logaddexp.reduceat(logs.ravel(), self.schedule.first_periods * logs.shape[1]))
+
+def log_total(logs: Floats) -> Floats:
+    """The sum over shares and periods."""
+    peak = np.maximum(logs.max(axis=(1, 2), keepdims=True), _NEVER)
+    return np.asarray(peak + np.log(np.exp(logs - peak).sum(axis=(1, 2), keepdims=True)))
 
 
 @cache
 def _quadrature(size: int) -> tuple[Floats, Floats]:
     nodes, weights = np.polynomial.legendre.leggauss(size)
-    return (nodes + 1) / 2, np.log(weights / 2)
+    return (nodes[:, None] + 1) / 2, np.log(weights[:, None] / 2)

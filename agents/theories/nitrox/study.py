@@ -1,19 +1,16 @@
 """What an observer of Nitro X has seen, trial by trial."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Self
 
-from whyworlds.agents.theories.nitrox.schedule import Schedule
 from whyworlds.agents.theories.nitrox.trial import Blast, Table, Trial
 from whyworlds.core.agent import Briefing
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import TRIAL, Event
 from whyworlds.core.nitrox import Position
-
-_BATCH = 48
-"""How many cans of finished trials share a schedule."""
 
 
 class Study:
@@ -27,8 +24,8 @@ class Study:
             )
         self._tables = [Table(layout) for layout in layouts]
         self._begun = False
-        self._past: list[Schedule] = []
-        self._present: tuple[tuple[Trial, int, int], Schedule] | None = None
+        self._question: Hashable = None
+        self._answers: list[Floats] = []
         self.trials = [Trial(self._tables[0])]
 
     def observe(self, events: Sequence[Event]) -> None:
@@ -53,28 +50,15 @@ class Study:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.trials, twin._past = list(self.trials), list(self._past)
+        twin.trials, twin._answers = list(self.trials), list(self._answers)
         return twin
 
-    def present(self, frame_ticks: int, now: int) -> Schedule:
-        trial = self.trials[-1]
-        key = trial, frame_ticks, trial.elapsed(now) // frame_ticks
-        if self._present is None or self._present[0] != key:
-            self._present = key, Schedule([trial], frame_ticks, now)
-        return self._present[1]
-
-    def past(self, frame_ticks: int) -> list[Schedule]:
-        """The trials that are over, in batches. Only the last batch changes as the study goes on."""
-        if self._past and self._past[0].frame_ticks != frame_ticks:
-            self._past = []
-        if waiting := self.trials[sum(len(each.trials) for each in self._past) : -1]:
-            batches = [list(self._past.pop().trials) if self._past else []]
-            for trial in waiting:
-                if sum(len(each.table.names) for each in (*batches[-1], trial)) > _BATCH:
-                    batches.append([])
-                batches[-1].append(trial)
-            self._past += [Schedule(batch, frame_ticks, 0) for batch in batches if batch]
-        return self._past
+    def past(self, question: Hashable, answer: Callable[[Trial], Floats]) -> list[Floats]:
+        """The answer for each trial that is over. They are remembered until another question is asked."""
+        if question != self._question:
+            self._question, self._answers = question, []
+        self._answers += map(answer, self.trials[len(self._answers) : -1])
+        return self._answers
 
     def _open(self, tick: int) -> None:
         last = self.trials.pop()

@@ -1,27 +1,30 @@
 """The complete theory of Nitro X: spontaneous explosions, taps, pressure waves and a hidden cause."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import inf
+from operator import attrgetter
+from typing import Self
 
 import numpy as np
 from pydantic import Field
 
+from whyworlds.agents.theories.nitrox.conclusions import UnexplainedError, conclude
 from whyworlds.agents.theories.nitrox.future import imagine
-from whyworlds.agents.theories.nitrox.histories import Histories
 from whyworlds.agents.theories.nitrox.likelihood import Likelihood
-from whyworlds.agents.theories.nitrox.reading import Reading, explanations
-from whyworlds.agents.theories.nitrox.schedule import Schedule
+from whyworlds.agents.theories.nitrox.reading import Reading
+from whyworlds.agents.theories.nitrox.settings import Settings
 from whyworlds.agents.theories.nitrox.study import Study
-from whyworlds.agents.theories.nitrox.waves import Waves
-from whyworlds.core.agent import Briefing
-from whyworlds.core.beliefs.explanations import SPONTANEOUS, TAP, Explanations
-from whyworlds.core.beliefs.posterior import Approximation, Posterior
+from whyworlds.agents.theories.nitrox.trial import Trial
+from whyworlds.core.beliefs.explanations import Explanations
+from whyworlds.core.beliefs.posterior import Posterior
+from whyworlds.core.delays import Floats
 from whyworlds.core.events import Action, Event
-from whyworlds.core.nitrox import HIDDEN, Layout, Physics
-from whyworlds.core.theory import IMAGINED_OUTCOMES, Conclusions, Theory
-from whyworlds.core.world import Edge
+from whyworlds.core.nitrox import Layout, Physics
+from whyworlds.core.theory import Average, Conclusions, Theory, expected_gains, extended
 
-_NEGLIGIBLE = 1e-9
+MAX_TAPS = 8
+"""How many of the standing cans, spread over the table, an experimenter chooses among."""
 
 
 class NitroXTheory(Theory[Study], kind="nitrox"):
@@ -32,52 +35,41 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
 
     params: Params
 
-    def __init__(self, params: Params, briefing: Briefing) -> None:
-        super().__init__(params, briefing)
-        self._frame = params.frame(self.clock)
-
     def evidence(self) -> Study:
         return Study(self.briefing, self.params.cans)
 
-    def log_evidence(self, evidence: Study, now: int) -> float:
-        return sum(float(each.log_evidence.sum()) for each in self._likelihoods(evidence, now))
-
     def infer(self, evidence: Study, now: int) -> Conclusions:
-        likelihoods = self._likelihoods(evidence, now)
-        logs = np.concatenate([each.log_evidence for each in likelihoods])
-        if logs.min() == -inf:
-            index = int(logs.argmin())
-            why = _why_not(
-                Waves(Schedule([evidence.trials[index]], self._frame, now), self.params, self.clock)
-            )
-            return Posterior(
-                (), {}, f"Trial {index + 1}: {why}" if len(logs) > 1 else why, -inf
-            ), Explanations({})
-        answers = [answer for each in likelihoods for answer in explanations(each)]
-        reading = Reading(likelihoods[-1])
-        histories = Histories(reading)
-        posterior = Posterior(
-            histories.best(),
-            _edges(reading),
-            log_evidence=float(logs.sum()),
-            count=histories.count,
-            weigh=histories.weigh,
-            approximation=_approximation(likelihoods),
-        )
-        causes = {name: _causes(reading, name) for name in reading.trial.blasts}
-        return posterior, Explanations(
-            answers[-1], reading.reach, causes, answers if len(answers) > 1 else ()
-        )
+        try:
+            return conclude(self._settings, np.ones(1), evidence, now).conclusions
+        except UnexplainedError as error:
+            (like,) = error.args
+            number = evidence.trials.index(like.schedule.trial) + 1
+            why = f"Trial {number}: " * (len(evidence.trials) > 1) + _why_not(like)
+            return Posterior((), {}, why, -inf), Explanations({})
+
+    @classmethod
+    def log_evidences(cls, theories: Sequence[Self], evidence: Study, now: int) -> Floats:
+        settings = Settings([each.params for each in theories], theories[0].clock)
+
+        def weigh(trial: Trial) -> Floats:
+            return settings.gather(attrgetter("log_evidence"), trial, now)
+
+        return sum(evidence.past(settings.key, weigh), weigh(evidence.trials[-1]))
+
+    @classmethod
+    def average(cls, theories: Sequence[Self], weights: Floats, evidence: Study, now: int) -> Average:
+        return conclude(Settings([each.params for each in theories], theories[0].clock), weights, evidence, now)
 
     def experiments(self, evidence: Study) -> Sequence[Action | None]:
         trial = evidence.trials[-1]
-        return [None, *(Action(name) for name in trial.table.names if name not in trial.blasts)]
+        standing = [name for name in trial.table.names if name not in trial.blasts]
+        return [None, *map(Action, standing[:: len(standing[1:]) // MAX_TAPS + 1])]
 
     def imagine(
         self, evidence: Study, action: Action | None, now: int, until: int, rng: np.random.Generator
     ) -> Sequence[Sequence[Event]]:
         reading = Reading(self._present(evidence, now - 1))
-        return imagine(reading, action.name if action else None, now, until, self.clock, rng)
+        return imagine(reading, self.params, action.name if action else None, now, until, self.clock, rng)
 
     def gains(
         self,
@@ -90,15 +82,12 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
         """What there is to find out is the hidden cause's reach: making more history is not learning."""
         before = Reading(self._present(evidence, now - 1))
 
-        def gain(action: Action | None, seed: int) -> float:
-            future = self.future(evidence, action, now, until, np.random.default_rng(seed))
-            after = self._present(future, until)
-            if after.log_evidence[0] == -inf:
-                return 0.0
-            return Explanations({}, Reading(after).reach).divergence(Explanations({}, before.reach))
+        def gain(action: Action | None, luck: np.random.Generator) -> float:
+            ticks = imagine(before, self.params, action.name if action else None, now, until, self.clock, luck)
+            after = self._present(extended(evidence, ticks), until)
+            return _reach(Reading(after)).divergence(_reach(before)) if after.log_evidence[0] > -inf else 0.0
 
-        seeds = rng.integers(2**63, size=IMAGINED_OUTCOMES).tolist()
-        return [sum(gain(action, seed) for seed in seeds) / len(seeds) for action in actions]
+        return expected_gains(gain, actions, rng)
 
     def certainty(self, conclusions: Conclusions) -> float:
         """One less the greatest doubt: over a can's being in reach, or as a parameter's sd over its mean."""
@@ -108,51 +97,26 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
         doubts += [each.sd / each.mean for each in posterior.parameters.values()]
         return 1 - max(doubts)
 
+    @cached_property
+    def _settings(self) -> Settings:
+        return Settings([self.params], self.clock)
+
     def _present(self, evidence: Study, now: int) -> Likelihood:
-        return Likelihood(Waves(evidence.present(self._frame, now), self.params, self.clock))
-
-    def _likelihoods(self, evidence: Study, now: int) -> list[Likelihood]:
-        past = [Likelihood(Waves(each, self.params, self.clock)) for each in evidence.past(self._frame)]
-        return [*past, self._present(evidence, now)]
+        return next(self._settings.likelihoods(evidence.trials[-1], now))[1]
 
 
-def _edges(reading: Reading) -> dict[Edge, float]:
-    table, waves = reading.trial.table, reading.causes[: reading.hidden]
-    possible = np.argwhere(waves > (0 if table.pairs else _NEGLIGIBLE)).tolist()
-    chances = {(table.names[cause], table.names[can]): float(waves[cause, can]) for cause, can in possible}
-    return dict.fromkeys(table.pairs, 0.0) | chances
+def _reach(reading: Reading) -> Explanations:
+    return Explanations({}, dict(zip(reading.trial.table.names, reading.reach[0].tolist(), strict=True)))
 
 
-def _causes(reading: Reading, can: str) -> dict[str, float]:
-    trial = reading.trial
-    if trial.blasts[can].tapped:
-        return {TAP: 1.0}
-    names, chances = [*trial.table.names, HIDDEN, SPONTANEOUS], reading.causes[:, trial.table.index[can]]
-    likeliest = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances > _NEGLIGIBLE)]
-    return {names[cause]: float(chances[cause]) for cause in likeliest}
-
-
-def _approximation(likelihoods: Sequence[Likelihood]) -> Approximation | None:
-    """Two cans in a cascade leave no order out. For more, the error is gauged by erring the other way."""
-    errors = [
-        abs(other[name] - p)
-        for like in likelihoods
-        if any(len(cascade.cans) > 2 for cascade in like.cascades)
-        for answer, other in zip(explanations(like), explanations(Likelihood(like.waves, True)), strict=True)
-        for name, p in answer.items()
-    ]
-    method = "waves within one frame are taken to spread outwards from one can"
-    return Approximation(method, max(errors)) if errors else None
-
-
-def _why_not(waves: Waves) -> str:
-    (trial,) = waves.schedule.trials
+def _why_not(like: Likelihood) -> str:
+    waves, trial = like.waves, like.schedule.trial
     names = trial.table.names
     if trial.oddity:
         return trial.oddity
     if not waves.spared.all():
-        source, can = np.argwhere(waves.spared == 0)[0]
+        _, source, can = np.argwhere(waves.spared == 0)[0]
         return f"Can {names[can]} outlasts the wave from {names[source]}, but wave_power is 1."
-    orphans = np.flatnonzero(waves.schedule.untapped & (waves.ignition == 0))
+    orphans = np.flatnonzero(like.schedule.untapped & (waves.ignition == 0))
     listed = ", ".join(names[can] for can in orphans[:10])
     return f"With no spontaneous explosions, waves and one hidden cause cannot account for: {listed}."
