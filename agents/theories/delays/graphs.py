@@ -1,16 +1,14 @@
 """The posterior over whole graphs, each of which is one set of parents for every component."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import compress, permutations
-from math import prod
+from functools import lru_cache
+from itertools import permutations
 
 import numpy as np
 
 from whyworlds.agents.theories.delays.parents import Parents
 from whyworlds.agents.theories.ranking import likeliest
 from whyworlds.core.beliefs.posterior import Approximation, Hypothesis, Posterior
-from whyworlds.core.delays import Floats
 from whyworlds.core.world import Edge
 
 LISTED = 64
@@ -19,11 +17,7 @@ LISTED = 64
 
 class Graphs:
     def __init__(self, names: list[str], families: list[Parents]) -> None:
-        self.names, self.families = names, families
-
-    @cached_property
-    def _chances(self) -> list[Floats]:
-        return [family.posterior for family in self.families]
+        self.names, self.families = tuple(names), families
 
     def posterior(self) -> Posterior:
         marginals = [(family.posterior @ family.sets).clip(0, 1).tolist() for family in self.families]
@@ -31,8 +25,8 @@ class Graphs:
         count, error = 2 ** len(pairs), max((family.error for family in self.families), default=0)
         complete = count <= LISTED
         # A complete list has the impossible graphs too.
-        ranked = [np.maximum(p, 1e-100) for p in self._chances] if complete else self._chances
-        hypotheses = [self._hypothesis(picks) for picks in likeliest(ranked, LISTED)]
+        ranked = [family.posterior + 1e-100 * complete for family in self.families]
+        hypotheses = self._hypotheses(likeliest(ranked, LISTED))
         return Posterior(
             sorted(hypotheses, key=lambda each: -each.probability),
             {(self.names[cause], self.names[effect]): marginals[effect][cause] for cause, effect in pairs},
@@ -47,20 +41,24 @@ class Graphs:
         if not wanted <= set(permutations(self.names, 2)):
             return None
         digits = [[(c, effect) in wanted for c in self.names if c != effect] for effect in self.names]
-        return self._hypothesis([sum(bit << place for place, bit in enumerate(bits)) for bits in digits])
+        return self._hypotheses([[sum(bit << i for i, bit in enumerate(bits)) for bits in digits]])[0]
 
-    def _hypothesis(self, picks: Sequence[int]) -> Hypothesis:
-        chosen = list(zip(self.families, picks, strict=True))
-        wiring = zip(*(family.sets[pick].tolist() for family, pick in chosen), strict=True)
-        edges = [
-            (cause, effect)
-            for cause, row in zip(self.names, wiring, strict=True)
-            for effect in compress(self.names, row)
-        ]
-        return Hypothesis(
-            ", ".join(f"{cause} -> {effect}" for cause, effect in edges) or "no connection",
-            edges,
-            float(prod(p[pick] for p, pick in zip(self._chances, picks, strict=True))),
-            float(prod(family.prior[pick] for family, pick in chosen)),
-            float(sum(family.log_likelihood[pick] for family, pick in chosen)),
-        )
+    def _hypotheses(self, graphs: list[list[int]]) -> list[Hypothesis]:
+        """A graph is the number of each component's set of parents."""
+        probability, prior, fit = np.ones(len(graphs)), np.ones(len(graphs)), np.zeros(len(graphs))
+        for family, picks in zip(self.families, np.transpose(graphs), strict=True):
+            probability *= family.posterior[picks]
+            prior *= family.prior[picks]
+            fit += family.log_likelihood[picks]
+        numbers = zip(graphs, probability.tolist(), prior.tolist(), fit.tolist(), strict=True)
+        return [Hypothesis(*_describe(self.names, tuple(graph)), *rest) for graph, *rest in numbers]
+
+
+@lru_cache(maxsize=4096)
+def _describe(names: tuple[str, ...], graph: tuple[int, ...]) -> tuple[str, tuple[Edge, ...]]:
+    edges = tuple(
+        (names[cause], names[effect])
+        for cause, effect in permutations(range(len(names)), 2)
+        if graph[effect] >> cause - (cause > effect) & 1
+    )
+    return ", ".join(f"{cause} -> {effect}" for cause, effect in edges) or "no connection", edges

@@ -75,8 +75,7 @@ class Timing:
         """For each activation, the range of rows that are earlier in its episode and within the horizon."""
         tick, episode = self.timeline.tick, self.timeline.episode
         earliest, earlier = np.empty_like(tick), np.empty_like(tick)
-        starts = np.flatnonzero(np.diff(episode, prepend=-1, append=-1)).tolist()
-        for start, stop in pairwise(starts):
+        for start, stop in pairwise([0, *np.bincount(episode).cumsum().tolist()]):
             ticks = tick[start:stop]
             earliest[start:stop] = start + np.searchsorted(ticks, ticks - self._horizon)
             earlier[start:stop] = start + np.searchsorted(ticks, ticks)

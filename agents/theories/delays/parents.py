@@ -1,12 +1,13 @@
 """The posterior over one component's sets of parents, which is independent of the other components'."""
 
-from functools import cache
+from functools import lru_cache
 from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whyworlds.agents.theories.delays.assignments import Sweep
+from whyworlds.agents.theories.delays.few import sum_few
 from whyworlds.agents.theories.delays.pairs import Timing
 from whyworlds.agents.theories.delays.prices import Prices, price
 from whyworlds.core.delays import Floats
@@ -29,17 +30,15 @@ class Parents:
 
     def __init__(self, child: int, components: int, timing: Timing) -> None:
         laws, self._timing = timing.laws, timing
-        self.sets = _sets(child, components)
+        self.sets, self.prior, self._log_prior = _sets(child, components, laws.edge_prior)
         self._pairs = timing.pairs(child)
-        sizes = self.sets.sum(axis=1)
-        self.prior: Floats = laws.edge_prior**sizes * (1 - laws.edge_prior) ** (components - 1 - sizes)
-        self.log_likelihood = np.full(len(self.sets), -inf)
+        self._sources = timing.timeline.component[self._pairs.causes]
         self._variance = np.zeros(len(self.sets))
-        with np.errstate(divide="ignore"):
-            self._log_prior = np.log(self.prior)
-        self._weigh(NEGLIGIBLE)
-        if self.log_evidence == -inf:  # before calling it unexplained, leave nothing out
-            self._weigh(0)
+        exact = sum_few(self._pairs, self._sources, self.sets, laws.base_rate)
+        self.log_likelihood = np.full(len(self.sets), -inf) if exact is None else exact
+        for cutoff in (NEGLIGIBLE, 0) if exact is None else ():
+            if self.log_evidence == -inf:  # before calling it unexplained, leave nothing out
+                self._weigh(cutoff)
         self.log_likelihood -= laws.base_rate * timing.clock.time(timing.timeline.exposure)
 
     @property
@@ -55,6 +54,8 @@ class Parents:
     @property
     def error(self) -> float:
         """The largest standard error among the edges' probabilities; zero if no state was thinned."""
+        if not self._variance.any():
+            return 0.0
         posterior = self.posterior
         leverage = posterior[:, None] * (self.sets - posterior @ self.sets)
         return min(float(np.sqrt(self._spread**2 @ leverage**2).max()), 0.5)
@@ -76,15 +77,14 @@ class Parents:
                 waiting &= ~chosen
                 bar = bound[waiting].max(initial=-inf)
         for effort in EFFORTS[1:]:
-            if not self._variance.any() or self.log_evidence == -inf or self.error <= TOLERANCE:
+            if self.log_evidence == -inf or self.error <= TOLERANCE:
                 return
             block = np.flatnonzero(self.posterior * self._spread > TOLERANCE / 4)
             if effort * len(block) * len(self._pairs.effects) <= _BUDGET:
                 self._sweep(block, self._price(block), np.ones(len(block), bool), effort, cutoff)
 
     def _price(self, block: NDArray[np.intp]) -> Prices:
-        sources = self._timing.timeline.component[self._pairs.causes]
-        return price(self._pairs, self.sets[block][:, sources], self._timing.laws.base_rate)
+        return price(self._pairs, self.sets[block][:, self._sources], self._timing.laws.base_rate)
 
     def _sweep(
         self, block: NDArray[np.intp], prices: Prices, chosen: NDArray[np.bool_], effort: int, cutoff: float
@@ -92,10 +92,8 @@ class Parents:
         for rows in _blocks(np.flatnonzero(chosen), _STATES // effort):
             some = Prices._make(column[rows] for column in prices)
             sweep = Sweep(self._pairs, some, self._timing.laws.base_rate, effort, cutoff)
-            self.log_likelihood[block[rows]], self._variance[block[rows]] = (
-                sweep.log_likelihood,
-                sweep.variance,
-            )
+            self.log_likelihood[block[rows]] = sweep.log_likelihood
+            self._variance[block[rows]] = sweep.variance
 
 
 def _blocks(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
@@ -103,7 +101,10 @@ def _blocks(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-@cache
-def _sets(child: int, components: int) -> NDArray[np.bool_]:
+@lru_cache(maxsize=64)
+def _sets(child: int, components: int, edge_prior: float) -> tuple[NDArray[np.bool_], Floats, Floats]:
+    """The sets, their priors, and the logarithms of those."""
     digits = np.arange(2 ** (components - 1))[:, None] >> np.arange(components - 1) & 1
-    return np.insert(digits, child, 0, axis=1).astype(bool)
+    prior = np.where(digits, edge_prior, 1.0 - edge_prior).prod(axis=1)
+    with np.errstate(divide="ignore"):
+        return np.insert(digits, child, 0, axis=1).astype(bool), prior, np.log(prior)

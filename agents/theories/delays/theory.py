@@ -1,14 +1,13 @@
 """Causal structure from the timing of activations (Gong, Gerstenberg, Mayrhofer and Bramley)."""
 
 from collections.abc import Sequence
-from heapq import heappop, heappush
-from itertools import groupby
 from math import inf
 
 import numpy as np
 from pydantic import Field
 
 from whyworlds.agents.theories.delays.activations import Activations
+from whyworlds.agents.theories.delays.future import Future
 from whyworlds.agents.theories.delays.graphs import Graphs
 from whyworlds.agents.theories.delays.pairs import Timing
 from whyworlds.agents.theories.delays.parents import Parents
@@ -16,10 +15,9 @@ from whyworlds.core.beliefs.posterior import Posterior
 from whyworlds.core.devices import Components, Mechanics
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import Action, Event
-from whyworlds.core.theory import Conclusions, Theory
+from whyworlds.core.theory import Conclusions, Theory, expected_gains, extended
 
 MAX_COMPONENTS = 14
-_IMAGINED_EVENTS = 40
 
 
 class Delays(Theory[Activations], kind="delays"):
@@ -50,31 +48,32 @@ class Delays(Theory[Activations], kind="delays"):
     def imagine(
         self, evidence: Activations, action: Action | None, now: int, until: int, rng: np.random.Generator
     ) -> Sequence[Sequence[Event]]:
-        """A graph is drawn from the posterior and run, starting from the activations still on their way."""
-        laws, names, timing = self.params, list(evidence.index), self._timing(evidence, now - 1)
-        wiring = np.array(
-            [f.sets[rng.choice(len(f.sets), p=f.posterior)] for f in self._families(evidence, timing)]
-        )
-        agenda: list[tuple[int, int, bool]] = []
+        return self._future(evidence, now).draw(action, until, rng)
 
-        def send(tick: int, cause: int) -> None:
-            for child in np.flatnonzero(wiring[:, cause] & (rng.random(len(names)) < laws.power)).tolist():
-                arrives = tick + max(1, self.clock.ticks(laws.delay.law.sample(rng, 1)[0]))
-                if now <= arrives <= until:
-                    heappush(agenda, (arrives, child, False))
+    def gains(
+        self,
+        evidence: Activations,
+        actions: Sequence[Action | None],
+        now: int,
+        until: int,
+        rng: np.random.Generator,
+    ) -> Sequence[float]:
+        """The components' parents are independent, so what is learned of each adds up."""
+        future = self._future(evidence, now)
 
-        for row in np.flatnonzero((timing.arrived < 1) & (timing.timeline.end == now - 1)):
-            send(int(timing.timeline.tick[row]), timing.timeline.component[row])
-        for _ in range(rng.poisson(laws.base_rate * len(names) * self.clock.time(until - now))):
-            heappush(agenda, (int(rng.integers(now, until + 1)), int(rng.integers(len(names))), False))
-        if action:
-            heappush(agenda, (now, evidence.index[action.name], True))
-        events: list[Event] = []
-        while agenda and len(events) < _IMAGINED_EVENTS:
-            tick, component, forced = heappop(agenda)
-            events.append(Event(tick, self.clock.time(tick), names[component], forced=forced))
-            send(tick, component)
-        return [list(same) for _, same in groupby(events, lambda event: event.tick)]
+        def gain(action: Action | None, luck: np.random.Generator) -> float:
+            seen = extended(evidence, future.draw(action, until, luck))
+            families = self._families(seen, self._timing(seen, until))
+            if any(family.log_evidence == -inf for family in families):
+                return 0.0
+            after = np.array([family.posterior for family in families])
+            return float((after * np.log((after + 1e-300) / (future.posteriors + 1e-300))).sum())
+
+        return expected_gains(gain, actions, rng)
+
+    def _future(self, evidence: Activations, now: int) -> Future:
+        timing = self._timing(evidence, now - 1)
+        return Future(list(evidence.index), self._families(evidence, timing), timing, now)
 
     def _timing(self, evidence: Activations, now: int) -> Timing:
         return Timing(evidence.timeline(now), self.params, self.clock)
