@@ -1,14 +1,15 @@
 """How long the window takes over a frame.
 
 Each scenario plays in a 1280x760 window, offscreen, paced at 60 frames a second and with the agents on their
-own thread, as in `watch`. Frames are timed for 0.75 s from the start and 0.75 s from the middle of the
-run (`--full`: 5 s each), on the wall clock, so any wait for a thinking agent counts. Copying the finished
-frame to a display is not included. 60 frames a second needs 16.7 ms or less, and 30 needs 33.3 ms.
+own thread, as in `watch`. Frames are timed for 0.75 s from the start and 0.75 s from the middle of the run
+(`--full`: 5 s each). The wall clock is used, so any wait for a thinking agent counts; on a busy machine,
+`--cpu` counts only the drawing thread's processor time. Copying the finished frame to a display is not
+included. The target is for the 95th percentile. Names as arguments choose among the scenarios.
 """
 
 import sys
 from statistics import median, quantiles
-from time import perf_counter, sleep
+from time import perf_counter, sleep, thread_time
 
 from whyworlds.core.agent import Agent
 from whyworlds.core.beliefs.rules import Rules
@@ -25,6 +26,7 @@ from whyworlds.viewer.window import FRAME_RATE, Viewer, sharing
 import pygame  # isort: skip  (after the viewer, which silences its greeting)
 
 SECONDS = 5 if "--full" in sys.argv else 0.75
+CLOCK = thread_time if "--cpu" in sys.argv else perf_counter
 RULES = [{"cause": f"cause {i}", "effect": f"effect {i}", "delay": 1 + i % 3} for i in range(200)]
 
 
@@ -78,21 +80,21 @@ def frame_times(scenario):
             viewer.frame(surface, 0)
             sleep(1 / FRAME_RATE)
         for _ in range(round(SECONDS * FRAME_RATE)):
-            player.playing, began = True, perf_counter()
+            player.playing, began, due = True, CLOCK(), perf_counter() + 1 / FRAME_RATE
             viewer.frame(surface, 1 / FRAME_RATE)
-            times.append(perf_counter() - began)
-            sleep(max(0, 1 / FRAME_RATE - times[-1]))
+            times.append(CLOCK() - began)
+            sleep(max(0, due - perf_counter()))
     controls.worker.close()
     return [1000 * time for time in times]
 
 
 if __name__ == "__main__":
-    names = [name for name in sys.argv[1:] if name != "--full"]
-    print("| Scenario | Median, ms | 95th percentile, ms | Longest, ms |\n|---|--:|--:|--:|")
+    names = [name for name in sys.argv[1:] if not name.startswith("--")]
+    print("| Scenario | Median, ms | 95th percentile, ms | Longest, ms | Target, ms |\n|---|--:|--:|--:|--:|")
     with sharing():
         for name, scenario in ({name: name for name in bundled()} | CROWDS).items():
             if name in names or not names:
                 times = frame_times(scenario)
-                print(
-                    f"| {name} | {median(times):.1f} | {quantiles(times, n=20)[-1]:.1f} | {max(times):.1f} |"
-                )
+                target = 1000 / (30 if name in CROWDS else FRAME_RATE)
+                figures = median(times), quantiles(times, n=20)[-1], max(times), target
+                print("|", " | ".join([name, *(f"{figure:.1f}" for figure in figures)]), "|", flush=True)

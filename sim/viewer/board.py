@@ -9,8 +9,8 @@ from whyworlds.core.world import World
 from whyworlds.viewer.canvas import CENTRE, Canvas, Spot
 from whyworlds.viewer.drawing import Drawing, Moment
 from whyworlds.viewer.geometry import Box
-from whyworlds.viewer.lettering import figure, natural
-from whyworlds.viewer.palette import FORCED, HIDDEN, INK, MUTED, ORANGE, PAPER, RULE, WHITE, mix, tint
+from whyworlds.viewer.lettering import ABSENT, figure, natural
+from whyworlds.viewer.palette import FORCED, HIDDEN, INK, MUTED, ORANGE, PAPER, RULE, SKY, WHITE, mix, tint
 from whyworlds.viewer.widgets import placeholder
 
 MOST_TILES = 600
@@ -88,7 +88,7 @@ class Board(Drawing[World]):
     def _lay_out(self, box: Box, hidden: bool) -> dict[str, Box]:
         names = sorted((name for name in self.tiles if hidden or not is_hidden(name)), key=natural)
         wanted = min(190, max(map(self._sheet.measure, names), default=0) + 30)
-        size, gap = ((max(wanted, 110), 58), 8) if len(names) <= 30 else ((wanted, 34), 3)
+        size, gap = ((max(wanted, 140), 92), 8) if len(names) <= 30 else ((wanted, 34), 3)
         return dict(zip(names, box.tiles(len(names), size, gap), strict=True))
 
     def _draw_callouts(self, canvas: Canvas, box: Box, names: Iterable[str]) -> None:
@@ -109,7 +109,8 @@ class Board(Drawing[World]):
         canvas.rect(cell, WHITE)
         glow = max(0, 1 - moment.since(tile.last.time) / GLOW) if tile.last else 0
         hue = HIDDEN if is_hidden(name) else FORCED if tile.last and tile.last.forced else ORANGE
-        rest = WHITE if is_hidden(name) else PAPER
+        stated = tile.value is not None
+        rest = WHITE if is_hidden(name) else tint(SKY, 0.25) if stated and tile.value not in ABSENT else PAPER
         glow = round(glow * 16) / 16
         outline = mix(HIDDEN if is_hidden(name) else RULE, hue, glow)
         if cell.h < 30:
@@ -118,11 +119,12 @@ class Board(Drawing[World]):
             canvas.rect(cell, mix(rest, tint(hue, 0.5), glow), 8, outline)
         status = f"{tile.count:,}×" if tile.value is None else figure(tile.value)
         if cell.h >= 34:
-            size, room = 13 if cell.h > 44 else 11, cell.w - 10
-            canvas.text(name, cell.at(0.5, 0.34), size, INK, CENTRE, room=room)
-            stated = tile.value is not None
+            size, room = 16 if cell.h > 70 else 13 if cell.h > 44 else 11, cell.w - 10
+            if canvas.measure(name, size) > room:
+                size = 11
+            canvas.text(name, cell.at(0.5, 0.35), size, INK, CENTRE, room=room)
             canvas.text(
-                status, cell.at(0.5, 0.7), size - 1, INK if stated else MUTED, CENTRE, bold=stated, room=room
+                status, cell.at(0.5, 0.68), size - 1, INK if stated else MUTED, CENTRE, bold=stated, room=room
             )
         elif cell.h >= 12 and cell.w >= 40:
             canvas.text(name, cell.centre, min(11, cell.h - 3), INK, CENTRE, room=cell.w - 2)

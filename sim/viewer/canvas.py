@@ -15,6 +15,7 @@ from whyworlds.viewer.palette import INK, WHITE, Colour
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 LEADING = 1.35
+_THIN = 6
 _FINE = 4
 """Sprites are painted this many times too large, and shrunk."""
 
@@ -144,7 +145,9 @@ class Canvas:
 
     def pixels(self, box: Box) -> pygame.Rect:
         x, y = round(box.x * self.scale), round(box.y * self.scale)
-        w, h = round(box.right * self.scale) - x, round(box.bottom * self.scale) - y
+        # Neighbours must share an edge, but a rule or a stick must be as thick wherever it falls.
+        w = round(box.w * self.scale) if box.w < _THIN else round(box.right * self.scale) - x
+        h = round(box.h * self.scale) if box.h < _THIN else round(box.bottom * self.scale) - y
         return pygame.Rect(x, y, max(w, box.w > 0), max(h, box.h > 0))
 
     def _scaled(self, point: Point) -> Point:

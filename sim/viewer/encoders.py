@@ -1,6 +1,8 @@
 """GIF and MP4 files, written a frame at a time so that a long film takes no more memory than a short one."""
 
+import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, product
 from math import dist
 from pathlib import Path
@@ -13,6 +15,10 @@ from whyworlds.core.errors import missing_extra
 from whyworlds.viewer import palette
 
 Frames = Iterable[pygame.Surface]
+_H264 = (
+    "-c:v libx264 -crf 18 -preset veryfast -pix_fmt yuv420p -movflags +faststart"
+    " -vf scale=out_color_matrix=bt709 -colorspace bt709"  # or each player guesses, and the hues shift
+)
 _UNCHANGED = 255
 """The GIF's transparent colour, through which the frame before shows."""
 
@@ -39,33 +45,28 @@ def write_gif(path: Path, frames: Frames, fps: int) -> None:
         file.write(b";")
 
 
-def require_video() -> None:
+def ffmpeg() -> str:
     try:
-        import imageio_ffmpeg  # noqa: F401
+        from imageio_ffmpeg import get_ffmpeg_exe
     except ImportError:
         raise missing_extra("video", "recording an MP4") from None
+    return str(get_ffmpeg_exe())
 
 
 def write_mp4(path: Path, frames: Frames, fps: int) -> None:
-    from imageio_ffmpeg import write_frames
-
+    """Runs ffmpeg itself, because imageio's writer does not say if the end of a file could not be written."""
     remaining = iter(frames)
     first = next(remaining)
-    options = ["-crf", "18", "-preset", "veryfast"]
-    writer = write_frames(
-        str(path.resolve()),
-        first.get_size(),
-        fps=fps,
-        quality=None,
-        macro_block_size=2,
-        output_params=options,
-    )
-    writer.send(None)
-    try:
-        for surface in chain([first], remaining):
-            writer.send(pygame.image.tobytes(surface, "RGB"))
-    finally:
-        writer.close()
+    options = f"-v error -f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {fps} -i - {_H264}"
+    command = [ffmpeg(), *options.split(), str(path.resolve())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin is not None
+        with suppress(BrokenPipeError):  # it has given up, and says why below
+            for surface in chain([first], remaining):
+                encoder.stdin.write(pygame.image.tobytes(surface, "RGB"))
+        complaint = encoder.communicate()[1].decode(errors="replace").strip()
+    if encoder.returncode:
+        raise OSError(complaint.partition("\n")[0] or f"ffmpeg stopped with status {encoder.returncode}")
 
 
 def _extent(changed: np.ndarray) -> tuple[int, int]:

@@ -1,23 +1,22 @@
 """A session played again with no window, at a fixed frame rate, into a file."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
 
 import pygame
 
 from whyworlds.core.errors import InputError
-from whyworlds.core.events import Event, Value
+from whyworlds.core.events import Event
 from whyworlds.runs.output import new_file
-from whyworlds.runs.report import Report
+from whyworlds.runs.progress import progress
 from whyworlds.runs.spreadsheet import write_csv
 from whyworlds.viewer.canvas import Canvas
 from whyworlds.viewer.controls import Controls
-from whyworlds.viewer.encoders import require_video, write_gif, write_mp4
+from whyworlds.viewer.encoders import ffmpeg, write_gif, write_mp4
 from whyworlds.viewer.layout import SMALLEST, USUAL
 from whyworlds.viewer.palette import WHITE
 from whyworlds.viewer.player import LINGER, Player
@@ -36,16 +35,7 @@ STAGE = 560, 350
 """The least room, in a canvas's units, that a world gets in a stimulus."""
 PATIENCE = 90
 """After this many seconds of work, a slow agent's beliefs are no longer read at every event."""
-
-
-class Onset(NamedTuple):
-    frame: int
-    seconds: float
-    time: float
-    event: str
-    value: Value | None
-    stream: str
-    forced: str
+ONSET = "frame", "seconds", "time", "event", "value", "stream", "forced"
 
 
 @dataclass
@@ -70,7 +60,7 @@ class Film:
             mend = f"Use {', '.join(map(str, GIF_RATES))}, or record an MP4."
             raise InputError(f"a GIF cannot keep exactly {self.rate} frames a second", mend)
         if self.format == ".mp4":
-            require_video()
+            ffmpeg()
             if self.size and (self.size[0] % 2 or self.size[1] % 2):
                 raise InputError("an MP4 needs an even width and height", "Change --size by a pixel.")
 
@@ -79,55 +69,57 @@ class Film:
         self._draft = files.enter_context(new_file(self.path))
         self._table = self.onsets and files.enter_context(new_file(self.onsets))
 
-    def shoot(self, take: Take, view: View, end: float) -> Report:
+    def shoot(self, take: Take, view: View, end: float) -> None:
         """`end` is the time at which the run is known to end."""
         player = Player(take)
         player.end, player.playing = player.clock.ticks(end), True
         screen = Screen(Controls(player, replace(view, help=False, notice="")), buttons=False)
-        player.session.followed = screen.controls.shown
+        player.session.followed = [] if self.stimulus else screen.controls.shown
         usual = STIMULUS if self.stimulus else SMALLEST if self.format == ".gif" else USUAL
         surface = pygame.Surface(self.size or usual)
-        onsets: list[Onset] = []
         if self.format == ".png":
             player.finish()
             pygame.image.save(self._paint(screen, surface, eagerly=True), self._draft)
+            return
+        length = end - player.time
+        if self.stimulus:
+            player.pace = self.speed or 1
         else:
-            length = player.clock.time(player.end - player.start)
-            if self.stimulus:
-                player.pace = self.speed or 1
-            else:
-                player.pace = player.pace * self.speed if self.speed else max(player.pace, length / LONGEST)
-            count = ceil((length / player.pace + LINGER) * self.rate) + 1
-            if count > MOST_FRAMES:
-                mend = "Raise --speed, lower --fps or shorten the run."
-                raise InputError(
-                    f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend
-                )
-            write = write_gif if self.format == ".gif" else write_mp4
-            write(self._draft, self._frames(screen, surface, count, onsets), self.rate)
+            player.pace = player.pace * self.speed if self.speed else max(player.pace, length / LONGEST)
+        count = ceil((length / player.pace + LINGER) * self.rate) + 1
+        if count > MOST_FRAMES:
+            mend = "Raise --speed, lower --fps or shorten the run."
+            raise InputError(f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend)
+        ticks = [player.start + player.clock.ticks(frame * player.pace / self.rate) for frame in range(count)]
+        write = write_gif if self.format == ".gif" else write_mp4
+        with closing(self._frames(screen, surface, ticks)) as frames:
+            write(self._draft, frames, self.rate)
         if self._table:
-            write_csv(self._table, Onset._fields, onsets)
-        return player.session.simulation.run().report()
+            write_csv(self._table, ONSET, self._onsets(take, screen.controls.agent, ticks))
 
     def _frames(
-        self, screen: Screen, surface: pygame.Surface, count: int, onsets: list[Onset]
-    ) -> Iterator[pygame.Surface]:
-        """Frame n shows the second n / fps, so an event starts in the first frame that is not before it."""
-        player, simulation, spent = screen.player, screen.player.session.simulation, 0.0
-        events: list[Event] = []
-        simulation.subscribe(events.extend, agent=screen.controls.agent)
-        for frame in range(count):
-            player.go(player.start + player.clock.ticks(frame * player.pace / self.rate))
-            onsets += (
-                Onset(frame, frame / self.rate, e.time, e.name, e.value, e.stream, str(e.forced).lower())
-                for e in events
-                if self.onsets and not e.given
-            )
-            began = perf_counter()
-            self._paint(screen, surface, eagerly=simulation.finished or (bool(events) and spent < PATIENCE))
-            spent += perf_counter() - began
+        self, screen: Screen, surface: pygame.Surface, ticks: Sequence[int]
+    ) -> Generator[pygame.Surface, None, None]:
+        simulation, spent = screen.player.session.simulation, 0.0
+        with progress("Recording", len(ticks)) as done:
+            for tick in ticks:
+                eventful = tick >= screen.player.session.horizon
+                screen.player.go(tick)
+                began = perf_counter()
+                self._paint(screen, surface, eagerly=simulation.finished or (eventful and spent < PATIENCE))
+                spent += perf_counter() - began
+                yield surface
+                done()
+
+    def _onsets(self, take: Take, agent: str | None, ticks: Sequence[int]) -> Iterator[tuple[object, ...]]:
+        """Frame n shows `ticks[n]`, so an event starts in the first frame that is not before it."""
+        simulation, events = take.simulation(), list[Event]()
+        simulation.subscribe(events.extend, agent=agent)
+        for frame, tick in enumerate(ticks):
+            simulation.stage(agent).advance(tick)
+            for e in (event for event in events if not event.given):
+                yield frame, frame / self.rate, e.time, e.name, e.value, e.stream, str(e.forced).lower()
             events.clear()
-            yield surface
 
     def _paint(self, screen: Screen, surface: pygame.Surface, eagerly: bool) -> pygame.Surface:
         if self.stimulus:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pygame
 
 from whyworlds.loading.bundled import bundled
@@ -17,11 +18,11 @@ from whyworlds.viewer.session import Scene
 from whyworlds.viewer.view import View
 from whyworlds.viewer.window import key_name
 
-CARD = 235, 178
-PICTURE = 440, 260
-"""The canvas on which a world is drawn, before it is shrunk to fit a card."""
-GLIMPSE = 12
-"""How many ticks are run for a picture."""
+CARD = 235, 165
+PICTURE = 400, 210
+"""The canvas on which a world is drawn for a card, in its own units."""
+GLIMPSES = 8
+"""How many ticks are looked at for a picture."""
 
 
 class Gallery:
@@ -50,10 +51,8 @@ class Gallery:
         elif event.type == pygame.KEYDOWN:
             key = key_name(event)
             if key in ("return", "enter", "space", "escape", "q"):
-                self.chosen, self.closed = (
-                    None if key in ("escape", "q") else self.entries[self._selected][0],
-                    True,
-                )
+                self.chosen = None if key in ("escape", "q") else self.entries[self._selected][0]
+                self.closed = True
             move = {"left": -1, "right": 1, "up": -self._columns, "down": self._columns}.get(key, 0)
             self._selected, self._follow = min(max(self._selected + move, 0), len(self.entries) - 1), True
 
@@ -102,14 +101,13 @@ class Gallery:
 
 
 def _picture(name: str, size: tuple[int, int]) -> pygame.Surface:
+    """The most colourful of the first moments."""
     simulation = Simulation(load(name, set={"agents": {}, "expect": {}}))
-    scene = Scene(simulation.stages[0])
-    for _ in range(GLIMPSE):
-        if simulation.step() and len(scene.tape.lanes) >= 2:
-            break
-    large = pygame.Surface((2 * size[0], 2 * size[1]))
-    large.fill(WHITE)
-    pace = scene.drawing.pace or 1
-    canvas = Canvas(large, min(large.get_width() / PICTURE[0], large.get_height() / PICTURE[1]))
-    scene.drawing.draw(canvas, Moment(simulation.time + 0.2 * pace, pace))
-    return pygame.transform.smoothscale(large, size)
+    drawing, glimpses = Scene(simulation.stages[0]).drawing, list[pygame.Surface]()
+    pace = drawing.pace or 1
+    while not glimpses or (len(glimpses) < GLIMPSES and simulation.step()):
+        glimpses.append(surface := pygame.Surface(size))
+        surface.fill(WHITE)
+        canvas = Canvas(surface, min(size[0] / PICTURE[0], size[1] / PICTURE[1]))
+        drawing.draw(canvas, Moment(simulation.time + 0.2 * pace, pace))
+    return max(glimpses, key=lambda each: int(np.ptp(pygame.surfarray.array3d(each)[::3, ::3], axis=2).sum()))

@@ -78,7 +78,9 @@ class Box(NamedTuple):
         rows = math.ceil(count / max(range(count, 0, -1), key=share))
         columns = math.ceil(count / rows)
         w, h = min(self.w, columns * (most[0] + gap) - gap), min(self.h, rows * (most[1] + gap) - gap)
-        return Box.around(self.centre, w, h).grid(columns, rows, gap)[:count]
+        cells = Box.around(self.centre, w, h).grid(columns, rows, gap)[:count]
+        full, shift = columns * (rows - 1), (columns * rows - count) * (w + gap) / columns / 2
+        return cells[:full] + [cell._replace(x=cell.x + shift) for cell in cells[full:]]
 
 
 class Map:

@@ -13,6 +13,10 @@ from whyworlds.viewer.palette import Colour
 
 LONGEST = 400
 """No line has room for more characters than this."""
+ABSENT = {"nowhere", "off", "false"}
+"""Values that are drawn as nothing being there."""
+SIGNS = {" -> ": " → ", " <- ": " ← ", " -| ": " ⊣ ", " <= ": " ≤ ", " >= ": " ≥ "}
+_RAISED = str.maketrans("0123456789N", "⁰¹²³⁴⁵⁶⁷⁸⁹ᴺ")
 
 
 @cache
@@ -66,6 +70,13 @@ def wrapped(text: str, size: int, bold: bool, room: int) -> tuple[str, ...]:
 def natural(name: str) -> list[str]:
     """A sort key that puts can2 before can10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
+
+
+def typeset(text: str) -> str:
+    """A report's plain signs and powers, as they would be printed."""
+    for plain, sign in SIGNS.items():
+        text = text.replace(plain, sign)
+    return re.sub(r"\^(\d+|N)\b", lambda power: power[1].translate(_RAISED), text)
 
 
 def figure(value: float | str) -> str:

@@ -1,6 +1,6 @@
 """One frame of the window. Each card is redrawn only when what it shows has changed."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -25,8 +25,8 @@ from whyworlds.viewer.widgets import chip, heading, placeholder
 CAPTION = 15
 LEAST = 230, 200
 """A card that has less room than this draws everything smaller."""
-STRIPS = ("timeline", "sliders")
-"""The cards that are meant to be low."""
+LOW = ("timeline", "sliders", "truth")
+"""The cards that make do with little height."""
 
 
 @dataclass
@@ -47,12 +47,9 @@ class Card:
 
 class Screen:
     def __init__(self, controls: Controls, buttons: bool = True) -> None:
-        self.controls, self.player, self.view, self.buttons = (
-            controls,
-            controls.player,
-            controls.view,
-            buttons,
-        )
+        self.controls, self.player, self.view = controls, controls.player, controls.view
+        self.buttons = buttons
+        self._origin = self.player.session.simulation.world.describe().laws.get("origin")
         self.scale = 1.0
         self.layers: list[Card] = []
         """What is on the screen, the topmost last."""
@@ -68,18 +65,15 @@ class Screen:
         surface.fill(PAPER)
         shown = self.controls.shown
         minds = [session.minds[name] for name in shown]
-        worlds: Sequence[str | None] = list({session.scene(name): name for name in reversed(shown)}.values())[
-            ::-1
-        ]
-        layout = lay_out(canvas.box, len(worlds) or 1, len(minds), view, self._caption(canvas))
-        thoughts = id(session), *(mind.readings for mind in minds)
+        shared = len({session.scene(name) for name in shown}) < 2
+        worlds = [self.controls.agent] if shared else [*shown]
+        layout = lay_out(canvas.box, len(worlds), len(minds), view, self._caption(canvas))
+        thoughts = session, *(mind.readings for mind in minds)
         moment = *thoughts, self.player.tick
-        for index, (name, box) in enumerate(zip(worlds or [None], layout.worlds, strict=True)):
-            self._card(
-                canvas, f"world {index}", box, moment, partial(self._world, name, len(worlds) > 1), True
-            )
+        for index, (name, box) in enumerate(zip(worlds, layout.worlds, strict=True)):
+            self._card(canvas, f"world {index}", box, moment, partial(self._world, name, not shared), True)
         for index, (mind, box) in enumerate(zip(minds, layout.minds, strict=True)):
-            stamp = id(session), mind.readings, self.player.extent, self._lag(mind)
+            stamp = session, mind.readings, self.player.extent, self._lag(mind)
             self._card(canvas, f"mind {index}", box, stamp, partial(self._mind, mind, len(minds) == 1))
         if layout.truth:
             self._card(canvas, "truth", layout.truth, thoughts if minds else moment, self._truth, not minds)
@@ -124,7 +118,7 @@ class Screen:
             frame = Canvas(pygame.Surface(outer.size, 0, canvas.surface), self.scale)
             frame.surface.fill(PAPER)
             frame.rect(frame.box, WHITE, 10, RULE)
-            scale = min(self.scale, inner.w / LEAST[0], inf if name in STRIPS else inner.h / LEAST[1])
+            scale = min(self.scale, inner.w / LEAST[0], inf if name in LOW else inner.h / LEAST[1])
             part = frame.surface.subsurface(inner.move(-outer.x, -outer.y))
             card = self._cards[name] = Card(Canvas(part, max(scale, 0.7 * self.scale)))
         stamp = stamp, self.changes, self.view.beliefs, self.view.truth
@@ -145,7 +139,8 @@ class Screen:
         self.draw_world(canvas, agent)
         canvas.surface.set_clip(whole)
         if hint or named:
-            canvas.text(hint or str(agent), line.centre, 11, MUTED, CENTRE, bold=named, room=line.w - 16)
+            size, colour = (13, INK) if named else (11, MUTED)
+            canvas.text(hint or str(agent), line.centre, size, colour, CENTRE, bold=named, room=line.w - 16)
 
     def _mind(self, mind: Mind, alone: bool, canvas: Canvas) -> None:
         title, box = canvas.box.inset(11, 6).cut_top(24, 6)
@@ -160,9 +155,8 @@ class Screen:
                 cell, title = title.cut_right(72, 8)
                 count = f"{self.view.agent + 1} of {len(names)}"
                 chip(canvas, cell, count, False, chrome.pressing(self.controls, "agent"), TIPS["agent"])
-            title = title.cut_left(canvas.text(mind.name, title.at(0, 0.5), 14, bold=True, room=title.w), 8)[
-                1
-            ]
+            used = canvas.text(mind.name, title.at(0, 0.5), 14, bold=True, room=title.w)
+            title = title.cut_left(used, 8)[1]
         remark = self._lag(mind) or mind.kind
         if remark != mind.name and title.w > canvas.measure(remark, 12):
             canvas.text(remark, title.at(1, 0.5), 12, MUTED, RIGHT)
@@ -208,7 +202,7 @@ class Screen:
         start = max(first, now - span * 0.985)
         mind = player.session.minds[agent] if agent and view.beliefs else None
         timeline = Timeline(canvas, player.session.scene(agent).tape, start, start + span, now)
-        timeline.draw(box, view, mind)
+        timeline.draw(box, view, mind, self._origin)
         canvas.spots.insert(0, Spot(canvas.box, wheel=self._zoom))
 
     def _zoom(self, turn: float) -> None:

@@ -25,6 +25,10 @@ class Slider(NamedTuple):
     geometric: bool
     description: str
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2].replace("_", " ")
+
     def share(self, value: float) -> float:
         if self.geometric:
             return math.log(max(value, self.low) / self.low) / math.log(self.high / self.low)
@@ -81,17 +85,22 @@ def draw_sliders(
         return
     columns = max(1, min(len(shown), int(box.w // 135)))
     rows = view.scroll("sliders", canvas, box, math.ceil(len(shown) / columns), int(box.h // ROW))
-    cells = box._replace(h=min(box.h, len(rows) * (ROW + 8))).grid(columns, len(rows))
-    for slider, cell in zip(shown[rows.start * columns :], cells, strict=False):
-        _draw_slider(canvas, cell.inset(7, 0), slider, view.dials.get(slider.path, slider.value), turn)
+    wanted = [
+        max(canvas.measure(each.name, SMALL) for each in shown[i::columns]) + 56 for i in range(columns)
+    ]
+    stretch = box.w / sum(wanted)
+    for column, width in enumerate(wanted):
+        strip, box = box.cut_left(width * stretch)
+        cells = strip._replace(h=min(box.h, len(rows) * (ROW + 8))).inset(7, 0).grid(1, len(rows))
+        for slider, cell in zip(shown[column::columns][rows.start :], cells, strict=False):
+            _draw_slider(canvas, cell, slider, view.dials.get(slider.path, slider.value), turn)
 
 
 def _draw_slider(
     canvas: Canvas, cell: Box, slider: Slider, value: float, turn: Callable[[str, float], None]
 ) -> None:
     used = canvas.text(f"{value:.3g}", (cell.right, cell.y + 8), SMALL, INK, RIGHT, bold=True)
-    name = slider.path.rpartition(".")[2].replace("_", " ")
-    canvas.text(name, (cell.x, cell.y + 8), SMALL, room=cell.w - used - 6)
+    canvas.text(slider.name, (cell.x, cell.y + 8), SMALL, room=cell.w - used - 6)
     track = Box(cell.x, cell.y + 21, cell.w, 4)
     knob = track.at(min(max(slider.share(value), 0), 1), 0.5)
     canvas.rect(track, RULE, 2)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from whyworlds.core.errors import RunError
 from whyworlds.core.replay import Replay
+from whyworlds.runs.simulation import Simulation
 from whyworlds.runs.stage import Stage
 from whyworlds.viewer.session import Session
 
@@ -38,7 +39,7 @@ def survey(session: Session) -> Survey:
         count = len(stage.kernel.table)
         last = end = int(stage.kernel.table.tick[-1]) if count else start
     else:
-        count, last, end = _scout(Stage(session.simulation.scenario.build_world(session.simulation.seed), {}))
+        count, last, end = _scout(session.simulation)
     end = end if stage.end is None else stage.end
     gap = clock.time(last - start) / count if last > start else 1 / EASY
     pace = gap * EASY
@@ -50,8 +51,11 @@ def survey(session: Session) -> Survey:
     return Survey(start, end, own or pace, min(VISIBLE * (own or pace), crowded))
 
 
-def _scout(stage: Stage) -> tuple[int, int, int | None]:
+def _scout(simulation: Simulation) -> tuple[int, int, int | None]:
     """How many ticks had events, the last tick looked at, and the end if that was it."""
+    stage = Stage(simulation.scenario.build_world(simulation.seed), {})
+    for each in simulation.interventions:
+        stage.intervene(each.action, simulation.clock.ticks(each.at))
     ticks: list[int] = []
     stage.kernel.subscribe(lambda events: ticks.append(events[0].tick))
     try:

@@ -8,7 +8,7 @@ from whyworlds.core.conditions import holds
 from whyworlds.core.events import Event, is_hidden
 from whyworlds.viewer.canvas import CENTRE, RIGHT, Canvas, Spot
 from whyworlds.viewer.geometry import Box, Point, arc, towards
-from whyworlds.viewer.lettering import figure, natural
+from whyworlds.viewer.lettering import ABSENT, figure, natural
 from whyworlds.viewer.mind import Mind
 from whyworlds.viewer.palette import (
     BELIEF,
@@ -26,14 +26,15 @@ from whyworlds.viewer.palette import (
 from whyworlds.viewer.panels.panel import Link
 from whyworlds.viewer.tape import Lane, Tape
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import SMALL, heading, placeholder
+from whyworlds.viewer.widgets import heading, placeholder, summary
 
-ROW = 15
+ROW, LEAST_ROW = 15, 11
+"""Rows are squeezed only if that lets them all be seen."""
 GRAIN = 5
 """Events nearer to each other than this share a mark."""
 MOST_ARROWS = 40
-ABSENT = {"nowhere", "off", "false"}
-"""Values that are drawn as no band at all."""
+CROWD = 40
+"""With more rows than this, a state that has not changed lately is left out."""
 
 
 class Timeline:
@@ -46,17 +47,22 @@ class Timeline:
         self.marks: list[tuple[Event, Point]] = []
         self.values: list[tuple[Event, Box]] = []
 
-    def draw(self, box: Box, view: View, mind: Mind | None) -> None:
+    def draw(self, box: Box, view: View, mind: Mind | None, origin: str | None = None) -> None:
+        """`origin` is the date at time 0, if times are dates."""
         links = mind.links if mind else {}
         since = self.tape.trials[-1] if mind and not mind.lasting and self.tape.trials else -math.inf
         title, box = box, heading(self.canvas, box, "Timeline")
-        _draw_legend(self.canvas, (title.right, title.y + 8), view.truth)
-        canvas, lanes = self.canvas, self._lanes(view.truth, links, int((box.h - 15) // ROW))
+        legend = _draw_legend(self.canvas, (title.right, title.y + 8), view.truth)
         axis, box = box.cut_bottom(13, 2)
         guessed = any(is_hidden(link.cause) for group in links.values() for link in group)
-        shown = view.scroll("timeline", canvas, box, len(lanes), int(box.h // ROW) - guessed)
-        if len(shown) < len(lanes):
-            canvas.text(f"{len(shown)} of {len(lanes):,} rows", (title.x + 64, title.y + 8), SMALL, MUTED)
+        most = int(box.h // LEAST_ROW) - guessed
+        canvas, lanes = self.canvas, self._lanes(view.truth, links, most)
+        fitting = most if len(lanes) <= most else int(box.h // ROW) - guessed
+        shown = view.scroll("timeline", canvas, box, len(lanes), fitting)
+        remarks = [f"{len(shown)} of {len(lanes):,} rows"] * (len(shown) < len(lanes))
+        remarks += [f"seconds from {origin}"] * bool(origin)
+        if remarks:
+            summary(canvas, Box(title.x + 64, title.y, legend - title.x - 64, 16), remarks)
         several = len({lane.stream for lane in lanes}) > 1
         names = [f"{lanes[i].stream}: " * several + lanes[i].name for i in shown]
         widest = max((canvas.measure(name, 11) for name in names), default=0)
@@ -75,7 +81,7 @@ class Timeline:
             canvas.text(name, (gutter.right, row.centre[1]), 11, colour, RIGHT, room=gutter.w)
             self.rows[lanes[index]] = row
             self._draw_lane(lanes[index], row)
-        canvas.rect(Box(self._x(self.now), plot.y, 1, plot.h + 2), FAINT)
+        canvas.rect(Box(self._x(self.now), plot.y, 1, plot.h + 2), MUTED)
         for event, place in sorted(self.marks, key=lambda mark: -mark[0].tick)[:MOST_ARROWS]:
             if event.time >= since and not (event.forced or event.hidden):
                 self._draw_causes(event, place, links.get(event.label, ()), guess)
@@ -87,15 +93,12 @@ class Timeline:
             self._draw_mark(event, place)
 
     def _lanes(self, hidden: bool, links: Mapping[str, Sequence[Link]], room: int) -> list[Lane]:
-        """The states, and the events in sight. If not all fit, those that beliefs speak of come first."""
-        lanes = [
-            lane
-            for lane in self.tape.lanes.values()
-            if ((last := lane.events[-1]).time >= self.start or last.value is not None)
-            and (hidden or not last.hidden)
-        ]
-        crowded = len(lanes) > 40
-        lanes = [lane for lane in lanes if lane.events[-1].time >= self.start] if crowded else lanes
+        """All, if there is room; else the states and the events in sight, those that beliefs name first."""
+        lanes = [lane for lane in self.tape.lanes.values() if hidden or not lane.events[-1].hidden]
+        if len(lanes) > room:
+            recent = [lane for lane in lanes if lane.events[-1].time >= self.start]
+            states = [lane for lane in lanes if lane.events[-1].value is not None]
+            lanes = recent if len(recent) + len(states) > CROWD else list({*recent, *states})
         lanes.sort(key=lambda lane: (natural(lane.stream), natural(lane.name)))
         if len(lanes) > max(room, 0):
             labels = {
@@ -140,10 +143,10 @@ class Timeline:
         for event, until in zip(seen, [*(each.time for each in seen[1:]), self.now], strict=False):
             left, right = self._x(event.time), self._x(until)
             if event.value is not None and event.value not in ABSENT and right - left > 2:
-                band = Box(left, y - 6, right - left - 1, 13)
+                band = Box.around(((left + right - 1) / 2, y + 0.5), right - left - 1, min(13, row.h - 1))
                 canvas.rect(band, _band_colour(event))
                 if band.w > 16 and (band.w > 70 or canvas.measure(figure(event.value), 10) < band.w - 10):
-                    self.values.append((event, Box(left + 7, y - 5, band.w - 10, 11)))
+                    self.values.append((event, band.inset(0, 1)._replace(x=left + 7, w=band.w - 10)))
             if event.time >= self.start and not event.given:
                 self.marks.append((event, (left, y)))
 
@@ -168,7 +171,7 @@ class Timeline:
             self.canvas.disc(sources[0], 4, WHITE, BELIEF)
         for source in sources:
             across, down = place[0] - source[0], place[1] - source[1]
-            bend = 7 if abs(down) < 1 else -math.copysign(8, down) if across < 4 else 0
+            bend = 11 if abs(down) < 1 else -math.copysign(8, down) if across < 4 else 0
             path = arc(source, place, bend)
             inner = [point for point in path if min(math.dist(point, source), math.dist(point, place)) > 5]
             start, tip = towards(source, path[1], 4), towards(place, inner[-1] if inner else source, 4.5)
@@ -194,7 +197,8 @@ class Timeline:
         return not cause.given and holds(link.when, {**states, **(cause.args or {})})
 
 
-def _draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
+def _draw_legend(canvas: Canvas, right: Point, hidden: bool) -> float:
+    """Returns its left edge."""
     x, y = right
     for word in ["believed cause", *["hidden"] * hidden, "forced", "event"]:
         x -= canvas.text(word, (x, y), 10, MUTED, RIGHT) + 9
@@ -206,6 +210,7 @@ def _draw_legend(canvas: Canvas, right: Point, hidden: bool) -> None:
         else:
             canvas.disc((x, y), 4, *((WHITE, HIDDEN) if word == "hidden" else (INK,)))
         x -= 16
+    return x
 
 
 def _band_colour(event: Event) -> Colour:

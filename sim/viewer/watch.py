@@ -14,6 +14,7 @@ from whyworlds.loading.scenario import Loadable, load
 from whyworlds.loading.source import Changes
 from whyworlds.runs import recording
 from whyworlds.runs.output import new_folder
+from whyworlds.runs.progress import progress
 from whyworlds.runs.report import Report
 from whyworlds.viewer.board import Board
 from whyworlds.viewer.controls import FASTEST, SLOWEST, Controls
@@ -81,13 +82,16 @@ def watch(
                 with opened(pixels or USUAL) as window:
                     _present(window, player, view)
                 take, simulation = player.session.take, player.session.simulation
-            if folder:
-                report = recording.record(take.simulation(), folder)
-            else:
-                report = (simulation or take.simulation()).run().report()
+            with progress("Running to the end", None):
+                if folder:
+                    report = recording.record(take.simulation(), folder)
+                else:
+                    report = (simulation or take.simulation()).run().report()
         if film and inside:
             film.reserve(files)
-        return film.shoot(take, view, report["time"]) if film else report
+        if film:
+            film.shoot(take, view, report["time"])
+    return report
 
 
 def _present(window: pygame.Window, player: Player, view: View) -> bool:

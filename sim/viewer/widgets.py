@@ -1,9 +1,10 @@
 """The small parts that panels are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from whyworlds.viewer.canvas import CENTRE, LEFT, Canvas, Click
 from whyworlds.viewer.geometry import Box, Point
+from whyworlds.viewer.lettering import figure
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, WHITE, Colour, tint
 
 SMALL = 11
@@ -63,6 +64,10 @@ def placeholder(canvas: Canvas, box: Box, text: str) -> None:
     canvas.paragraph(text, Box.around(box.centre, box.w, height), 13, MUTED, CENTRE)
 
 
+def tallies(counts: Mapping[str, float]) -> list[str]:
+    return [f"{name.replace('_', ' ')} {figure(count)}" for name, count in counts.items()]
+
+
 def percent(probability: float) -> str:
     """Never rounded to certainty."""
     if 0 < probability < 0.0005:
@@ -70,7 +75,3 @@ def percent(probability: float) -> str:
     if 0.9995 <= probability < 1:
         return ">99.9%"
     return f"{probability:.0%}" if probability in (0, 1) else f"{probability:.1%}"
-
-
-def arrows(text: str) -> str:
-    return text.replace(" -> ", " → ").replace(" <- ", " ← ").replace(" -| ", " ⊣ ")

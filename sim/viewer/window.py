@@ -11,9 +11,9 @@ from typing import Protocol
 
 import pygame
 
-from whyworlds.core.errors import InputError
+from whyworlds.core.errors import InputError, RunError
 from whyworlds.core.events import Action
-from whyworlds.runs.output import file_name
+from whyworlds.runs.output import file_name, new_file
 from whyworlds.viewer.canvas import Spot
 from whyworlds.viewer.controls import BY_KEY, Controls
 from whyworlds.viewer.geometry import Point
@@ -171,7 +171,8 @@ class Viewer:
         name = file_name(self.controls.player.session.simulation.scenario.name)
         path = next(path for number in count(1) if not (path := Path(f"{name}-{number}.png")).exists())
         try:
-            pygame.image.save(surface, path)
-        except (OSError, pygame.error) as error:
+            with new_file(path) as draft:
+                pygame.image.save(surface, draft)
+        except (InputError, RunError, pygame.error) as error:
             return f"Could not save {path}: {error}"
         return f"Saved {path.resolve()}"

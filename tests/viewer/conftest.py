@@ -2,7 +2,7 @@ import pygame
 import pytest
 
 from whyworlds.loading.scenario import load
-from whyworlds.viewer.canvas import Canvas
+from whyworlds.viewer.canvas import Canvas, _inlay
 from whyworlds.viewer.controls import Controls
 from whyworlds.viewer.player import Player
 from whyworlds.viewer.session import Take
@@ -81,6 +81,9 @@ class User:
             return width
 
         self.viewer.screen.changes += 1
+        _inlay.cache_clear()
+        for scene in self.player.session.scenes:
+            scene.drawing._plan = None  # a board keeps its tiles' pictures
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Canvas, "text", text)
             self.wait(0)

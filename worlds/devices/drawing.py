@@ -28,8 +28,6 @@ class DevicesDrawing(Drawing[Devices], kind="devices"):
         size = min(0.36, 0.62 * math.sin(math.pi / max(count, 2)))
         place = Map(ring, canvas.box.inset(16, 22), size * 1.3, 130)
         places, radius = dict(zip(world.components, map(place, ring), strict=True)), size * place.unit
-        if moment.truth:
-            self._draw_wires(canvas, places, radius, moment)
         for name, centre in places.items():
             time, forced = world.activations.get(name, (-math.inf, False))
             glow = round(8 * max(0, 1 - (moment.since(time) / GLOW) ** 2)) / 8
@@ -49,6 +47,8 @@ class DevicesDrawing(Drawing[Devices], kind="devices"):
                     room = min(radius * 3.6, 2 * centre[0] - 16, 2 * (canvas.box.w - centre[0]) - 16)
                     canvas.text(name, (centre[0], y), 12, INK, CENTRE, room=room)
             canvas.button(Box.around(centre, 2 * radius, 2 * radius), Action(name), name)
+        if moment.truth:
+            self._draw_wires(canvas, places, radius, moment)
 
     def _draw_wires(self, canvas: Canvas, places: dict[str, Point], radius: float, moment: Moment) -> None:
         wires, edges = {}, set(self.world.edges)

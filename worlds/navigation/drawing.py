@@ -26,6 +26,7 @@ from whyworlds.viewer.palette import (
 )
 from whyworlds.worlds.navigation.world import Navigation, X, Y
 
+KNOWN_WALL = mix(BELIEF, INK, 0.3)
 MOST_POINTS = 300
 """Of the trail, of the plan, and of the places tried."""
 
@@ -53,7 +54,7 @@ class NavigationDrawing(Drawing[Navigation], kind="navigation"):
     def draw(self, canvas: Canvas, moment: Moment) -> None:
         world, size, box = self.world, self.world.params.size, canvas.box.inset(8)
         labels = "labels" not in moment.hide
-        if labels and 150 < box.h < box.w - 110:
+        if labels and 180 < box.h < box.w - 110:
             self._draw_key(canvas, box.cut_right(104)[0])
             box = box.cut_right(104, 6)[1]
         place = Map([(0, 0), (size, size)], box, 0.5)
@@ -76,7 +77,7 @@ class NavigationDrawing(Drawing[Navigation], kind="navigation"):
         if plan := moment.beliefs.find(Plan):
             for x, y in plan.blocked[-2 * MOST_POINTS :]:
                 if ground.holds(place((x, y))):
-                    canvas.rect(self._cells(place, x, y, x, y), mix(BELIEF, INK, 0.3))
+                    canvas.rect(self._cells(place, x, y, x, y), KNOWN_WALL)
             for x, y in plan.route[:MOST_POINTS]:
                 canvas.disc(place((x, y)), 1.6, BELIEF)
         trail = [place(point) for point in world.trail[-MOST_POINTS:]]
@@ -112,9 +113,11 @@ class NavigationDrawing(Drawing[Navigation], kind="navigation"):
         canvas.text(f"episode {len(world.episodes):,}", (box.x, y), 12, INK, bold=True, room=box.w)
         canvas.text(episode.outcome or f"step {episode.steps:,}", (box.x, y + 18), 12, MUTED, room=box.w)
         entries = {"body": INK, "goal": GREEN, "trail": ORANGE, "tried": PURPLE, "plan": BELIEF}
+        walls = {"wall": MUTED, "known wall": KNOWN_WALL} if world.walls else {}
+        entries |= walls
         for index, (word, colour) in enumerate(entries.items()):
             y = box.bottom - 18 * (len(entries) - index) + 6
-            canvas.disc((box.x + 5, y), 4, colour)
+            canvas.rect(Box.around((box.x + 5, y), 8, 8), colour, 0 if word in walls else 4)
             canvas.text(word, (box.x + 16, y), 11, MUTED)
 
     @staticmethod

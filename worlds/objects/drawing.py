@@ -16,6 +16,7 @@ from whyworlds.worlds.objects.world import Objects
 
 CHANGE = 0.25
 """The seconds that appearing, moving or vanishing takes."""
+DARK = palette.BLUE, palette.GREEN, palette.RED
 Berth = tuple[str, str]
 """A place, and an object that can be there."""
 
@@ -63,7 +64,7 @@ class ObjectsDrawing(Board, kind="objects"):
         places, spots = sorted(self.berths, key=lambda place: (len(place), place)), {}
         for place, cell in zip(places, box.tiles(len(places), (150, 150), 10), strict=True):
             canvas.rect(cell, PAPER, 10, RULE)
-            if cell.h > 50:
+            if cell.h > 50 and "labels" not in moment.hide:
                 name, cell = cell.cut_bottom(22)
                 canvas.text(place, name.at(0.5, 0.4), 12, MUTED, CENTRE, room=name.w - 8)
             held = self.berths[place]
@@ -71,7 +72,8 @@ class ObjectsDrawing(Board, kind="objects"):
                 spots[place, thing] = Box.around(spot.centre, *[min(spot.w, spot.h) * 0.85] * 2)
         for (place, thing), spot in spots.items():
             here = thing in self.where and self.where[thing][1] == place
-            canvas.sprite(_shape, spot, self.things.index(thing), RULE, True)
+            if moment.buttons:  # in a stimulus, an outline would give away what is to come
+                canvas.sprite(_shape, spot, self.things.index(thing), RULE, True)
             action = f"{'Disapp' if here else 'App'}({thing}, {place})"
             canvas.button(spot, Action(action), action)
         for thing in self.where:
@@ -93,11 +95,7 @@ class ObjectsDrawing(Board, kind="objects"):
             index = self.things.index(thing)
             canvas.sprite(_shape, Box.around(centre, size, size), index, palette.series(index), False)
             if size > spot.w * 0.8 > 20 and "labels" not in moment.hide:
-                ink = (
-                    palette.WHITE
-                    if palette.series(index) in (palette.BLUE, palette.GREEN, palette.RED)
-                    else INK
-                )
+                ink = palette.WHITE if palette.series(index) in DARK else INK
                 canvas.text(thing, centre, min(15, size / 3.5), ink, CENTRE, bold=True, room=size * 0.72)
         if event.forced and moment.since(event.time) < 2 * CHANGE:
             canvas.ring(centre, spot.w * 0.6, FORCED, 2)

@@ -21,8 +21,7 @@ class ExplanationsPanel(Panel[Explanations]):
         super().__init__(key)
         self.history = History()
 
-    @property
-    def height(self) -> float:
+    def height(self, canvas: Canvas, width: float) -> float:
         return (20 + ROW * len(self.belief.answer)) * bool(self.belief.answer)
 
     def note(self, belief: Explanations, reading: Reading) -> None:
@@ -36,7 +35,7 @@ class ExplanationsPanel(Panel[Explanations]):
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
         probabilities = self.belief.answer
         colours = {name: series(index) for index, name in enumerate(probabilities)}
-        bars, chart = box.cut_left(max(165, box.w * 0.45), 12)
+        bars, chart = box.cut_left(max(185, box.w * 0.45), 12)
         self.history.draw(canvas, heading(canvas, chart, "History"), colours, span)
         rows = heading(canvas, bars, "Explanations").grid(1, len(probabilities))
         for (name, probability), row in zip(probabilities.items(), rows, strict=True):

@@ -42,12 +42,16 @@ def _paint(canvas: Canvas, title: str, arrows: Sequence[Arrow], total: int, colo
     links = {(arrow.cause, arrow.effect): arrow for arrow in reversed(arrows)}
     edges = tuple(dict.fromkeys((arrow.cause, arrow.effect) for arrow in arrows))
     height = box.h - 20
-    width = min(64, max((canvas.measure(name, 11) for edge in edges for name in edge), default=0) + 18)
+    widest = max((canvas.measure(name, 11) for edge in edges for name in edge), default=0) + 18
+    width = min(64, widest)
     across = _fit(
         edges, max(2, int((box.w + ACROSS) // (width + ACROSS))), max(1, int(height // (NODE + APART)))
     )
     down = _fit(edges, int((height + DOWN) // (NODE + DOWN)), int((box.w + APART) // (width + APART)))
-    downwards = len(down[0]) > len(across[0])
+    # The way that shows more links wins, or else the one that leaves more room for names.
+    room_down = min(widest, box.w / max(map(len, down[1]), default=1) - APART)
+    room_across = min(widest, (box.w + ACROSS) / max(len(across[1]), 1) - ACROSS)
+    downwards = (len(down[0]), room_down) > (len(across[0]), room_across)
     shown, layers = down if downwards else across
     if left_out := [f"{cause} → {effect}" for cause, effect in edges if (cause, effect) not in shown]:
         canvas.button(box._replace(h=16), None, f"Not drawn: {', '.join(left_out)}")
@@ -80,18 +84,14 @@ def _fit(edges: tuple[Edge, ...], depth: int, breadth: int) -> tuple[list[Edge],
         tried = _layers([*shown, edge])
         if len(tried) <= depth and max(map(len, tried)) <= breadth:
             shown, layers = [*shown, edge], tried
-    for index in [
-        *range(1, len(layers)),
-        0,
-    ]:  # a node goes level with its neighbours, so that few lines cross
+    # A node goes level with its neighbours, so that few lines cross.
+    for index in [*range(1, len(layers)), 0] if layers else ():
         level = {name: (row + 0.5) / len(layer) for layer in layers for row, name in enumerate(layer)}
         near = defaultdict(list)
         for cause, effect in shown:
             near[effect if index else cause].append(level[cause if index else effect])
         wanted = {name: sum(levels) / len(levels) for name, levels in near.items()}
-        layers[index : index + 1] = [
-            sorted(layer, key=(level | wanted).__getitem__) for layer in layers[index : index + 1]
-        ]
+        layers[index].sort(key=(level | wanted).__getitem__)
     return shown, layers
 
 

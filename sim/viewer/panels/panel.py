@@ -44,8 +44,7 @@ class Panel(Generic[B]):
         self.key = key
         """Names this panel's scroll position, which outlasts a replay."""
 
-    @property
-    def height(self) -> float | None:
+    def height(self, canvas: Canvas, width: float) -> float | None:
         """The room that it needs, if it has no use for more."""
         return None
 

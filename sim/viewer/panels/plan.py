@@ -5,44 +5,41 @@ from collections.abc import Sequence
 from whyworlds.core.beliefs.plan import Plan, chunks
 from whyworlds.viewer.canvas import CENTRE, LEADING, RIGHT, Canvas
 from whyworlds.viewer.geometry import Box
-from whyworlds.viewer.lettering import figure
+from whyworlds.viewer.lettering import typeset
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, tint
 from whyworlds.viewer.panels.panel import Panel
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import SMALL, arrows, heading, summary
+from whyworlds.viewer.widgets import SMALL, heading, summary, tallies
 
 ROW, LINE = 25, 12 * LEADING
 
 
 class PlanPanel(Panel[Plan]):
-    @property
-    def height(self) -> float:
-        return 20 + ROW * len(self._rows) + LINE * min(6, len(self._notes) * 1.5 + 0.5)
+    def height(self, canvas: Canvas, width: float) -> float:
+        return 20 + ROW * len(self._rows) + LINE * max(len(self._lines(canvas, width)), not self._rows)
 
     @property
     def _rows(self) -> dict[str, Sequence[str]]:
         rows = {"next": self.belief.actions, "gait": self.belief.gait}
         return {label: actions for label, actions in rows.items() if actions}
 
-    @property
-    def _notes(self) -> list[str]:
-        return ["The goal is unreachable."] * self.belief.unreachable + [*self.belief.notes]
+    def _lines(self, canvas: Canvas, width: float) -> list[str]:
+        notes = ["The goal is unreachable."] * self.belief.unreachable + [*self.belief.notes]
+        return [line for note in notes for line in canvas.wrap(typeset(note), width, 12)]
 
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
-        tallies = [f"{name.replace('_', ' ')} {figure(count)}" for name, count in self.belief.tallies.items()]
-        summary(canvas, box.cut_left(44)[1]._replace(h=16), tallies, RIGHT)
+        summary(canvas, box.cut_left(44)[1]._replace(h=16), tallies(self.belief.tallies), RIGHT)
         box = heading(canvas, box, "Plan")
-        if not (self._rows or self._notes):
-            canvas.text("None yet.", (box.x, box.y + 4), 12, MUTED)
+        lines = self._lines(canvas, box.w)
+        if not (self._rows or lines):
+            canvas.text("None yet.", (box.x, box.y + LINE / 2), 12, MUTED)
         for label, actions in self._rows.items():
             row, box = box.cut_top(ROW)
             canvas.text(label, (row.x, row.y + 10), SMALL, MUTED)
             _draw_actions(canvas, row.cut_left(36)[1]._replace(h=20), actions)
-        lines = [line for note in self._notes for line in canvas.wrap(arrows(note), box.w, 12)]
-        for row_number, index in enumerate(
-            view.scroll(self.key, canvas, box, len(lines), int(box.h / LINE + 0.1))
-        ):
-            canvas.text(lines[index], (box.x, box.y + (row_number + 0.5) * LINE), 12, room=box.w)
+        shown = view.scroll(self.key, canvas, box, len(lines), int(box.h / LINE + 0.1))
+        for place, index in enumerate(shown):
+            canvas.text(lines[index], (box.x, box.y + (place + 0.5) * LINE), 12, room=box.w)
 
 
 def _draw_actions(canvas: Canvas, row: Box, actions: Sequence[str]) -> None:

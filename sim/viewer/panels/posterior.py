@@ -4,19 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 
+from whyworlds.core.beliefs.explanations import Explanations
 from whyworlds.core.beliefs.graph_scores import shape
 from whyworlds.core.beliefs.posterior import Hypothesis, Posterior
 from whyworlds.core.events import is_hidden
 from whyworlds.viewer.canvas import RIGHT, Canvas
 from whyworlds.viewer.geometry import Box
-from whyworlds.viewer.lettering import natural
-from whyworlds.viewer.palette import FAINT, INK, MUTED, SERIES, TRUTH, Colour
+from whyworlds.viewer.lettering import natural, typeset
+from whyworlds.viewer.palette import FAINT, INK, MUTED, PAPER, SERIES, TRUTH, Colour
 from whyworlds.viewer.panels.graph import Arrow, draw_graph
 from whyworlds.viewer.panels.history import History
 from whyworlds.viewer.panels.panel import LIKELY, Link, Panel, Reading
 from whyworlds.viewer.panels.sketch import MOST_NODES, sketch
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import arrows, bar, footnote, heading, percent, placeholder, tag
+from whyworlds.viewer.widgets import bar, footnote, heading, percent, placeholder, tag
 
 ROW = 44
 CHART = 92
@@ -51,12 +52,17 @@ class PosteriorPanel(Panel[Posterior]):
             self._draw_marginals(canvas, box)
             return
         chart = None
-        if box.h > 220:
+        if box.h > 220 and not self._explained:
             rows = min(len(belief.hypotheses), len(SERIES), (box.h - CHART) // ROW)
             box, chart = box.cut_top(20 + rows * min(ROW + 14, (box.h - CHART) / rows), 6)
         self._draw_rows(canvas, box, view)
         if chart:
             self.history.draw(canvas, heading(canvas, chart, "History"), self._colours, span)
+
+    @property
+    def _explained(self) -> bool:
+        """Whether explanations stand above, in which case the history and its colours are theirs."""
+        return self.reading.beliefs.find(Explanations) is not None
 
     def _draw_rows(self, canvas: Canvas, box: Box, view: View) -> None:
         listed, total = self.belief.hypotheses, self.belief.count or len(self.belief.hypotheses)
@@ -77,21 +83,21 @@ class PosteriorPanel(Panel[Posterior]):
             columns = box.cut_left(width, 12)[1].grid(3, gap=10)
             for title, column in zip(("prior", "× likelihood", "∝ posterior"), columns, strict=True):
                 canvas.text(title, (column.x, box.y + 8), 10, MUTED, room=column.w + 8)
-        for each, row in zip(shown, body.grid(1, fitting), strict=False):
-            picture, words = Box.around(row.centre, row.w, min(row.h, ROW + 14)).cut_left(width, 12)
-            canvas.inlay(
-                sketch, picture, tuple(nodes), tuple(map(tuple, each.edges)), self._colours[each.name]
-            )
-            y = words.centre[1] - (14 if view.bayes else 9)
+        rows = body._replace(h=min(body.h, fitting * (ROW + 14))).grid(1, fitting)
+        for each, row in zip(shown, rows, strict=False):
+            picture, words = row.cut_left(width, 12)
+            colour = self._colours[each.name]
+            canvas.inlay(sketch, picture, tuple(nodes), tuple(map(tuple, each.edges)), colour)
+            if each is not shown[0]:
+                canvas.rect(row._replace(h=1), PAPER)
+            y = words.centre[1] - (13 if view.bayes else 9)
             right = true is not None and shape(each.edges) == true
             used = tag(canvas, "true", (words.right, y), TRUTH) + 6 if right else 0
-            canvas.text(arrows(each.name), (words.x, y), 12, room=words.w - used)
+            canvas.text(typeset(each.name), (words.x, y), 12, room=words.w - used)
             if view.bayes:
-                self._draw_bayes(canvas, Box(words.x, y + 11, words.w, 8), each, best)
+                self._draw_bayes(canvas, Box(words.x, y + 10, words.w, 8), each, best)
             else:
-                bar(
-                    canvas, Box(words.x, y + 12, words.w - 62, 11), each.probability, self._colours[each.name]
-                )
+                bar(canvas, Box(words.x, y + 12, words.w - 62, 11), each.probability, colour)
                 canvas.text(percent(each.probability), (words.right, y + 17), 13, INK, RIGHT, bold=True)
 
     def _draw_bayes(self, canvas: Canvas, box: Box, each: Hypothesis, best: float) -> None:
@@ -132,4 +138,6 @@ class PosteriorPanel(Panel[Posterior]):
         """A hypothesis keeps its colour for as long as it stays in sight."""
         kept = {each.name: self._colours.get(each.name) for each in shown}
         free = (colour for colour in SERIES if colour not in kept.values())
-        self._colours = {name: colour or next(free) for name, colour in kept.items()}
+        self._colours = {
+            name: MUTED if self._explained else colour or next(free) for name, colour in kept.items()
+        }

@@ -7,16 +7,20 @@ from typing import NamedTuple
 from whyworlds.core.beliefs.rules import Rules
 from whyworlds.core.conditions import Range, show_context
 from whyworlds.core.rules import Rule, Term
-from whyworlds.viewer.canvas import Canvas
+from whyworlds.viewer.canvas import RIGHT, Canvas
 from whyworlds.viewer.geometry import Box
-from whyworlds.viewer.lettering import figure
-from whyworlds.viewer.palette import BELIEF, HIDDEN, MUTED, PAPER, RED, TRUTH
+from whyworlds.viewer.lettering import figure, typeset
+from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, MUTED, RED, RULE, TRUTH, Colour
 from whyworlds.viewer.panels.graph import Arrow, draw_graph
 from whyworlds.viewer.panels.panel import Link, Panel, Reading
 from whyworlds.viewer.view import View
 from whyworlds.viewer.widgets import SMALL, heading, placeholder, tag
 
-ROW, LINE = 21, 15
+ROW, LINE, CHANGE = 21, 15, 19
+LEAST_GRAPH = 70
+MOST_LISTED = 40
+"""More rules than any panel has room for."""
+GRAPH = "Causal graph, with delays"
 COLOURS = {"formed": BELIEF, "dropped": RED, "true": TRUTH, "false": RED, "implied": MUTED}
 Key = tuple[frozenset[str], str, bool, int]
 """Causes, effect, sign, and a number for rules that have those in common."""
@@ -55,30 +59,35 @@ class RulesPanel(Panel[Rules]):
     def draw(self, canvas: Canvas, box: Box, view: View, span: tuple[float, float]) -> None:
         rules = self.belief.rules
         if view.graph:
-            draw_graph(canvas, box, "Causal graph, with delays", rule_arrows(rules))
+            draw_graph(canvas, box, GRAPH, rule_arrows(rules))
             return
+        listed = 20 + sum(_height(canvas, rule, box.w) for rule in rules[:MOST_LISTED])
         if self.changes and box.h > 140:
-            lines = 1 if box.h < 400 else 3
-            self._draw_changes(canvas, (strip := box.cut_bottom(19 * lines + 4, 4))[0], lines)
-            box = strip[1]
+            spare = box.h * 0.6 - listed
+            lines = min(len(self.changes), max(1 if box.h < 400 else 3, int(spare // CHANGE)))
+            strip, box = box.cut_bottom(CHANGE * lines + 4, 4)
+            self._draw_changes(canvas, strip, lines)
         if not rules:
             placeholder(canvas, box, "No rule yet.")
             return
-        if box.h > 250:
-            graph, box = box.cut_top(max(box.h * 0.4, min(box.h * 0.6, box.h - 30 - 50 * len(rules))), 6)
-            draw_graph(canvas, graph, "Causal graph, with delays", rule_arrows(rules))
+        spare = box.h - listed - 2
+        if spare > LEAST_GRAPH or box.h > 250:  # a long list has to scroll, so it may as well share
+            graph, box = box.cut_top(spare if spare > LEAST_GRAPH else box.h * 0.36, 6)
+            draw_graph(canvas, graph, GRAPH, rule_arrows(rules))
         verdicts = self.belief.verdicts(self.reading.truth) if view.truth else None
         draw_rules(canvas, heading(canvas, box, "Rules", f"{len(rules):,}"), rules, view, self.key, verdicts)
 
     def _draw_changes(self, canvas: Canvas, box: Box, lines: int) -> None:
-        rule, box = box.cut_top(1, 3)
-        canvas.rect(rule, PAPER)
-        for change, line in zip(reversed(self.changes), box.grid(1, lines), strict=False):
-            y = line.centre[1]
-            x = line.x + canvas.measure(change.verb, 10, True) + 12
-            tag(canvas, change.verb, (x, y), COLOURS.get(change.verb, HIDDEN))
-            used = canvas.text(f"by {figure(change.time)}", (line.right, y), SMALL, MUTED, 1)
-            _draw_headline(canvas, change.rule, Box(x + 6, line.y, line.right - x - used - 16, line.h), SMALL)
+        divider, box = box.cut_top(1, 3)
+        canvas.rect(divider, RULE)
+        for (time, verb, rule), line in zip(reversed(self.changes), box.grid(1, lines), strict=False):
+            label, line = line.cut_left(canvas.measure("narrowed", 10, True) + 12, 6)
+            tag(canvas, verb, label.at(1, 0.5), COLOURS.get(verb, HIDDEN))
+            used = canvas.text(f"by {figure(time)}", line.at(1, 0.5), SMALL, MUTED, RIGHT)
+            line = line.cut_right(used, 10)[1]
+            line = line.cut_left(_draw_headline(canvas, rule, line, SMALL), 6)[1]
+            if line.w > 60 and verb != "dropped":
+                canvas.text(_context(rule) or "always", line.at(0, 0.5), SMALL, MUTED, room=line.w)
 
 
 def draw_rules(
@@ -91,23 +100,23 @@ def draw_rules(
 ) -> None:
     first = max(0, min(view.scrolls.get(key, 0), len(rules) - 1))
     fitting, left = 0, box.h + 4
-    for rule in [*rules[first : first + 40], *reversed(rules[max(0, first - 40) : first])]:
-        left -= ROW + LINE * _lines(canvas, rule, box.w)
+    for rule in [*rules[first : first + MOST_LISTED], *reversed(rules[max(0, first - MOST_LISTED) : first])]:
+        left -= _height(canvas, rule, box.w)
         if left < 0:
             break
         fitting += 1
     for index in view.scroll(key, canvas, box, len(rules), fitting):
-        rule, y = rules[index], box.y + 8
+        rule, (line, below) = rules[index], box.cut_top(16)
         verdict = verdicts[index] if verdicts else "implied" * rule.implied
-        used = tag(canvas, verdict, (box.right, y), COLOURS[verdict]) + 6 if verdict else 0
-        used = _draw_headline(canvas, rule, Box(box.x, box.y, box.w - used, 16), 12)
-        if (lines := _lines(canvas, rule, box.w)) and box.h > 24:
-            canvas.paragraph(
-                _details(rule), Box(box.x, y + 8, box.w, min(lines * LINE, box.h - 14)), SMALL, MUTED
-            )
-        elif not lines:
-            canvas.text(_details(rule), (box.x + used + 10, y), SMALL, MUTED)
-        box = box.cut_top(ROW + LINE * lines)[1]
+        used = tag(canvas, verdict, line.at(1, 0.5), COLOURS[verdict]) + 6 if verdict else 0
+        used = _draw_headline(canvas, rule, line.cut_right(used)[1], 12)
+        if _beside(canvas, rule, box.w):
+            canvas.text(_details(rule), (line.x + used + 10, line.centre[1]), SMALL, MUTED)
+        for text, colour, lines in _below(canvas, rule, box.w):
+            part, below = below.cut_top(min(lines * LINE, below.h + 2))
+            if part.h >= LINE - 2:
+                canvas.paragraph(text, part, SMALL, colour)
+        box = box.cut_top(_height(canvas, rule, box.w))[1]
 
 
 def rule_arrows(rules: Sequence[Rule]) -> list[Arrow]:
@@ -118,11 +127,23 @@ def rule_arrows(rules: Sequence[Rule]) -> list[Arrow]:
     ]
 
 
-def _lines(canvas: Canvas, rule: Rule, room: float) -> int:
-    """How many lines the details take below the headline. Short ones fit beside it, with a tag."""
-    if canvas.measure(_headline(rule), 12) + canvas.measure(_details(rule), SMALL) + 72 < room:
-        return 0
-    return min(4, len(canvas.wrap(_details(rule), room, SMALL)))
+def _beside(canvas: Canvas, rule: Rule, room: float) -> bool:
+    """Whether the details fit on the headline's line, with a tag."""
+    return canvas.measure(_headline(rule), 12) + canvas.measure(_details(rule), SMALL) + 72 < room
+
+
+def _below(canvas: Canvas, rule: Rule, room: float) -> list[tuple[str, Colour, int]]:
+    """The paragraphs under the headline, each with its number of lines."""
+    texts = (_context(rule), INK), ("" if _beside(canvas, rule, room) else _details(rule), MUTED)
+    return [(text, colour, min(4, len(canvas.wrap(text, room, SMALL)))) for text, colour in texts if text]
+
+
+def _height(canvas: Canvas, rule: Rule, room: float) -> float:
+    return ROW + LINE * sum(lines for *_, lines in _below(canvas, rule, room))
+
+
+def _context(rule: Rule) -> str:
+    return typeset(f"when {context}") if (context := show_context(rule.when)) else ""
 
 
 def _headline(rule: Rule) -> str:
@@ -153,8 +174,6 @@ def _details(rule: Rule) -> str:
     parts = [f"after {low}" if low == high else f"{'from' if rule.prevents else 'after'} {low} to {high}"]
     if rule.within:
         parts.append(f"causes within {rule.within:.3g}")
-    if context := show_context(rule.when):
-        parts.append(f"when {context}")
     if rule.probability < 1:
         parts.append(f"power {rule.probability:.2f}")
     if rule.support:

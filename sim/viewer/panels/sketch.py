@@ -15,9 +15,11 @@ MOST_NODES = 16
 
 
 def sketch(canvas: Canvas, nodes: Sequence[str], edges: Sequence[Edge], colour: Colour) -> None:
-    box = canvas.box.inset(0, 3)
-    if len(nodes) > MOST_NODES:
-        canvas.text(f"{len(edges):,} links", box.centre, 11, MUTED, CENTRE, room=box.w)
+    box = canvas.box.inset(0, 4)
+    if not 0 < len(nodes) <= MOST_NODES:
+        canvas.text(
+            f"{len(edges):,} links" if edges else "no links", box.centre, 11, MUTED, CENTRE, room=box.w
+        )
         return
     step = box.w / max(len(nodes), 1)
     radius = min(8.5, step * 0.36)

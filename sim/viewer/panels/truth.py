@@ -3,11 +3,12 @@
 from whyworlds.core.world import Truth
 from whyworlds.viewer.canvas import LEADING, Canvas
 from whyworlds.viewer.geometry import Box
+from whyworlds.viewer.lettering import typeset
 from whyworlds.viewer.palette import INK, TRUTH
 from whyworlds.viewer.panels.graph import Arrow, draw_graph
 from whyworlds.viewer.panels.rules import draw_rules, rule_arrows
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import arrows, heading, placeholder
+from whyworlds.viewer.widgets import heading, placeholder
 
 
 def draw_truth(canvas: Canvas, box: Box, truth: Truth, view: View) -> None:
@@ -17,9 +18,9 @@ def draw_truth(canvas: Canvas, box: Box, truth: Truth, view: View) -> None:
         placeholder(canvas, box, "The truth of this world is not known.")
     if sentences:
         room = box._replace(h=max(box.h * 0.4, 12 * LEADING)) if structure else box
-        box = box.cut_top(canvas.paragraph(arrows(" ".join(sentences)), room, 12, INK), 8)[1]
+        box = box.cut_top(canvas.paragraph(typeset(" ".join(sentences)), room, 12, INK), 8)[1]
     if truth.rules and not view.graph:
-        if box.h > 300:
+        if box.h > 250:
             graph, box = box.cut_top(box.h * 0.4, 6)
             draw_graph(canvas, graph, "Causes", rule_arrows(truth.rules), TRUTH)
         draw_rules(canvas, heading(canvas, box, "Rules", f"{len(truth.rules):,}"), truth.rules, view, "truth")
