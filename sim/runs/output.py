@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+from os.path import lexists
 from pathlib import Path
 from secrets import token_hex
 from urllib.parse import quote
@@ -23,25 +24,33 @@ def new_folder(out: str | PathLike[str]) -> Iterator[Path]:
         yield draft
         if draft.parent == target:
             for each in draft.iterdir():
-                each.rename(target / each.name)
+                _place(each, target / each.name)
         else:
-            draft.rename(target)
+            _place(draft, target)
 
 
 @contextmanager
 def new_file(out: str | PathLike[str]) -> Iterator[Path]:
     """A draft path to write, with the same name, which becomes `out` if nothing goes wrong."""
     target = Path(out)
-    if target.exists():
+    if lexists(target):
         raise InputError("it already exists", "Name a new file, or delete this one.", where=str(out))
     with _draft(target, inside=False) as draft:
         yield draft / target.name
-        (draft / target.name).rename(target)
+        _place(draft / target.name, target)
 
 
 def file_name(name: str) -> str:
     """A user's name for something, made safe as part of a file's name."""
     return quote(name, safe=" ")[:200]
+
+
+def _place(draft: Path, target: Path) -> None:
+    """Something may have taken the name while the draft was written. Then both are kept."""
+    if lexists(target):
+        kept = draft.rename(target.with_stem(f"{target.stem}-{token_hex(4)}"))
+        raise RunError(f"{target} appeared while it was being written, so ours is {kept}.")
+    draft.rename(target)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import pytest
 import whyworlds
 from whyworlds import Agent, Belief, Simulation, World
 from whyworlds.runs.contract import ContractError
+from whyworlds.runs.output import new_file
 
 NOISY = {
     "until": 300,
@@ -172,3 +173,11 @@ def test_the_contract_check_names_the_broken_promise(change, words):
     whyworlds.check_contract(sound)
     with pytest.raises(ContractError, match=words):
         whyworlds.check_contract(sound, set=change)
+
+
+def test_a_file_that_takes_the_name_meanwhile_is_kept_beside_ours(tmp_path):
+    with pytest.raises(whyworlds.RunError, match="appeared"), new_file(tmp_path / "film.gif") as draft:
+        draft.write_text("ours")
+        (tmp_path / "film.gif").write_text("theirs")
+    assert (tmp_path / "film.gif").read_text() == "theirs"
+    assert sorted(each.read_text() for each in tmp_path.iterdir()) == ["ours", "theirs"]
