@@ -1,12 +1,10 @@
 """Rules from a file: a report, a scenario, a plain list, or a folder that `--out` wrote."""
 
+import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import from_json
 
 from whyworlds.core.errors import InputError, KeyPath
 from whyworlds.core.manifest import MAX_BYTES
@@ -36,6 +34,14 @@ def saved_rules(saved: Saved) -> list[Rule]:
     raise InputError("it has no list of `rules`", mend, where=source.label)
 
 
+def _json(text: bytes, label: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        mend = f"Name a whole report, of {MAX_BYTES:,} bytes at most."
+        raise InputError(f"this is not JSON ({error})", mend, where=label) from None
+
+
 def _source(saved: Saved) -> Source:
     label, data, tree = "rules", saved, None
     if isinstance(saved, str | PathLike):
@@ -46,13 +52,11 @@ def _source(saved: Saved) -> Source:
                 text = file.read(MAX_BYTES)
         except OSError as error:
             raise InputError(f"cannot read it ({error.strerror})", "Check the path.", where=label) from None
-        with suppress(ValueError):  # YAML would read a long report too, but slowly
-            data = from_json(text)
-        if data is saved:
-            if len(text) > MAX_YAML:
-                raise InputError(
-                    f"it is over {MAX_YAML:,} bytes, and not JSON", "Name the report.", where=label
-                )
+        if path.suffix.lower() == ".json":  # YAML would read a report too, but only a short one
+            data = _json(text, label)
+        elif len(text) > MAX_YAML:
+            raise InputError(f"it is over {MAX_YAML:,} bytes", "Name a report, as FILE.json.", where=label)
+        else:
             data, tree = parse(text, label)
     if isinstance(data, Mapping):
         return Source(dict(data), label, tree=tree)

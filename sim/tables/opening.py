@@ -1,18 +1,18 @@
-"""Opens each format as the same view of text."""
+"""Loads each format into the same table of text."""
 
 import csv
 import glob
-import json
 import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from whyworlds.core.errors import InputError
-from whyworlds.tables.delimited import MAX_LINE, Layout, is_gzip, text_lines
-from whyworlds.tables.table import MAX_COLUMNS, Table, literal
+from whyworlds.tables.delimited import Layout
+from whyworlds.tables.table import MAX_COLUMNS, MAX_ROWS, Table, literal
+from whyworlds.tables.text import MAX_LINE, UTF8, Text
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,12 +23,15 @@ _SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
-    "memory_limit": "1GB",
+    "memory_limit": "700MB",
+    "threads": 4,  # each needs buffers of its own, within that limit
 }
 
 
 @contextmanager
-def open_table(source: "Path | DataFrame", expected: Collection[str] = ()) -> Iterator[Table]:
+def open_table(
+    source: "Path | DataFrame", expected: Collection[str] = (), encoding: str = UTF8
+) -> Iterator[Table]:
     """Open a file or a data frame. Headings that are `expected` tell the header from the titles above it."""
     import duckdb
 
@@ -37,32 +40,112 @@ def open_table(source: "Path | DataFrame", expected: Collection[str] = ()) -> It
         settings: dict[str, Any] = {**_SETTINGS, "temp_directory": scratch}
         with duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            loader = _Loader(connection, label, Path(scratch))
             try:
                 if isinstance(source, Path):
-                    yield _file(connection, source, label, expected, Path(scratch))
+                    yield loader.file(Text(source, encoding), expected)
                 else:
-                    yield _frame(connection, source, label)
+                    yield loader.frame(source)
+            except UnicodeDecodeError as error:
+                near = error.object[max(error.start - 12, 0) : error.end + 12]
+                raise InputError(
+                    f"this is not {error.encoding.upper()} text, at {str(near)[1:]}",
+                    "Save it as CSV in UTF-8, or give a log's encoding, as in --set world.encoding=cp1252.",
+                    where=label,
+                ) from None
             except (duckdb.Error, UnicodeError, OSError, EOFError, zlib.error) as error:
-                # DuckDB can cut a letter in half as it quotes a line, and so fail to decode its own message.
                 cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
                 mend = "Check the path, and that it is a whole CSV, TSV, JSON Lines or Parquet file."
                 raise InputError(f"cannot read it ({cause})", mend, where=label) from None
 
 
-def _file(
-    connection: "DuckDBPyConnection", path: Path, label: str, expected: Collection[str], scratch: Path
-) -> Table:
-    if path.exists() and not path.is_file():
-        raise InputError("this is not a file", "Save the table to a file, and name that.", where=label)
-    with path.open("rb") as file:
-        if file.read(4) == b"PAR1":
-            return _typed(
-                connection, f"read_parquet({_named(path)}, hive_partitioning = false)", label, "Parquet"
+class _Loader:
+    def __init__(self, connection: "DuckDBPyConnection", label: str, scratch: Path) -> None:
+        self._connection, self._label, self._scratch = connection, label, scratch
+
+    def file(self, text: Text, expected: Collection[str]) -> Table:
+        path = text.path
+        if path.exists() and not path.is_file():
+            raise InputError(
+                "this is not a file", "Save the table to a file, and name that.", where=str(path)
             )
-    start = next((line.strip() for line in text_lines(path, label) if line.strip()), "")
-    if start.startswith(("{", "[{")) or (start and _JSON & {suffix.lower() for suffix in path.suffixes[-2:]}):
-        return _json_lines(connection, path, label, scratch)
-    return _delimited(connection, Layout.of(path, label, expected), scratch)
+        with path.open("rb") as raw:
+            if raw.read(4) == b"PAR1":
+                return self._typed(f"read_parquet({_named(path)}, hive_partitioning = false)", "Parquet")
+        text.check_size()
+        with text.open() as file:
+            start = file.read(4096).lstrip()
+        if start.startswith(("{", "[{")) or (start and _JSON & {each.lower() for each in path.suffixes[-2:]}):
+            return self._json_lines(text, expected)
+        layout = Layout.of(text, expected)
+        self._check_width(width := len(layout.names))
+        self._load([f"raw{index}" for index in range(width)], self._staged(layout.rows(), width), "line")
+        return Table(self._connection, self._label, layout.names, layout.notes(), layout.separator)
+
+    def frame(self, frame: "DataFrame") -> Table:
+        if frame.index.dtype.kind == "M" and frame.index.name is None and "time" not in frame:
+            frame = frame.rename_axis("time")
+        if any(name is not None and name not in frame for name in frame.index.names):
+            frame = frame.reset_index()
+        self._check_width(frame.shape[1])
+        numbered = frame.set_axis([f"raw{index}" for index in range(frame.shape[1])], axis=1)
+        self._connection.register("frame", numbered)
+        return self._typed("frame", "a data frame", [str(name) for name in frame.columns])
+
+    def _json_lines(self, text: Text, expected: Collection[str]) -> Table:
+        with text.open() as file:
+            source = self._staged(((at, row) for at, line in enumerate(file, 1) if (row := line.strip())), 1)
+        keys = "CASE WHEN json_valid(raw0) AND raw0 ^@ '{' THEN json_keys(raw0) ELSE [NULL] END"
+        listed = f"SELECT line, unnest({keys}) AS name FROM {source}"
+        firsts = dict(self._query(f"SELECT name, min(line) FROM ({listed}) GROUP BY name ORDER BY 2, 1"))
+        if None in firsts:
+            mend = 'Write one object on each line, as in {"time": 1, "event": "press"}.'
+            raise InputError("this line is not a JSON object", mend, where=f"{self._label}:{firsts[None]}")
+        paths = {name: [name] for name in firsts}
+        nested = (name for name in expected if name not in firsts and name.partition(".")[0] in firsts)
+        paths |= {name: name.split(".") for name in nested}
+        self._check_width(len(names := list(paths)))
+        pointers = ", ".join(map(_pointer, paths.values()))
+        found = f"(SELECT line, json_extract_string(raw0, [{pointers}]) AS found FROM {source})"
+        self._load([f"found[{index + 1}]" for index in range(len(names))], found, "line")
+        return Table(self._connection, self._label, names, ["It is JSON Lines."])
+
+    def _typed(self, source: str, form: str, names: Sequence[str] = ()) -> Table:
+        described = self._query(f"DESCRIBE SELECT * FROM {source}")
+        self._check_width(len(described))
+        if self._query(f"SELECT count(*) FROM {source}")[0][0] > MAX_ROWS:
+            raise InputError(f"it has over {MAX_ROWS:,} rows", "Split it.", where=self._label)
+        self._load(
+            [_as_text(f"#{at}", kind) for at, (_, kind, *_) in enumerate(described, 1)], source, "NULL"
+        )
+        names = names or [name for name, *_ in described]
+        return Table(self._connection, self._label, names, [f"It is {form}."])
+
+    def _staged(self, rows: Iterable[Iterable[object]], width: int) -> str:
+        """SQL for rows that each have a line's number, then so many cells."""
+        with (path := self._scratch / "rows.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+        columns = "".join(f", raw{index}: 'VARCHAR'" for index in range(width))
+        return (
+            f"read_csv({_named(path)}, auto_detect = false, header = false, hive_partitioning = false, "
+            f"columns = {{line: 'INTEGER'{columns}}}, quote = '\"', escape = '\"', new_line = '\\r\\n', "
+            f"max_line_size = {4 * MAX_LINE}, buffer_size = {4 * MAX_LINE})"
+        )
+
+    def _load(self, cells: Sequence[str], source: str, line: str) -> None:
+        texts = ", ".join(f"{cell} AS t{index}" for index, cell in enumerate(cells))
+        columns = ", ".join(f"{_trimmed(f't{index}')} AS c{index}" for index in range(len(cells)))
+        inner = f"SELECT {texts}, {line}::INTEGER AS line FROM {source}"
+        self._connection.execute(f"CREATE TABLE cells AS SELECT {columns}, line FROM ({inner})")
+
+    def _check_width(self, width: int) -> None:
+        if not 0 < width <= MAX_COLUMNS:
+            raise InputError(
+                f"it has {width:,} columns", f"Keep from 1 to {MAX_COLUMNS:,}.", where=self._label
+            )
+
+    def _query(self, sql: str) -> list[Any]:
+        return self._connection.execute(sql).fetchall()
 
 
 def _named(path: Path) -> str:
@@ -70,105 +153,18 @@ def _named(path: Path) -> str:
     return literal(glob.escape(str(path.resolve())))
 
 
-def _view(connection: "DuckDBPyConnection", cells: Sequence[str], source: str, label: str) -> None:
-    if not 0 < len(cells) <= MAX_COLUMNS:
-        raise InputError(f"it has {len(cells):,} columns", f"Keep from 1 to {MAX_COLUMNS:,}.", where=label)
-    texts = ", ".join(f"{cell} AS t{index}" for index, cell in enumerate(cells))
-    columns = ", ".join(f"{_trimmed(f't{index}')} AS c{index}" for index in range(len(cells)))
-    connection.execute(
-        f"CREATE OR REPLACE VIEW cells AS SELECT {columns} FROM (SELECT {texts} FROM {source})"
-    )
+def _pointer(keys: Iterable[str]) -> str:
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
+
+
+def _as_text(column: str, kind: str) -> str:
+    text = f"({column}::VARCHAR)"
+    if kind in ("FLOAT", "DOUBLE"):  # one gap turns a column of whole ids into floats
+        return f"CASE WHEN ends_with({text}, '.0') THEN {text}[:-3] WHEN NOT isnan({column}) THEN {text} END"
+    return f"(epoch_us({column}) / 1e6)::VARCHAR" if kind == "INTERVAL" else text
 
 
 def _trimmed(text: str) -> str:
     # Trimming every cell would take longer than reading the file.
     tidy = f"{text} BETWEEN '!' AND '~' AND NOT ends_with({text}, ' ') AND NOT ends_with({text}, chr(160))"
     return f"CASE WHEN {tidy} THEN {text} ELSE nullif(trim({text}), '') END"
-
-
-def _read_csv(path: Path, width: int, separator: str, quote: str = '"', skip: int = 0) -> str:
-    columns = ", ".join(f"raw{index}: 'VARCHAR'" for index in range(width))
-    return (
-        f"read_csv({_named(path)}, auto_detect = false, header = false, hive_partitioning = false, "
-        f"columns = {{{columns}}}, delim = '{separator}', quote = '{quote}', escape = '{quote}', "
-        f"compression = '{'gzip' if is_gzip(path) else 'none'}', max_line_size = {MAX_LINE}, "
-        f"skip = {skip}, buffer_size = {4 * MAX_LINE})"
-    )
-
-
-def _delimited(connection: "DuckDBPyConnection", layout: Layout, scratch: Path) -> Table:
-    import duckdb
-
-    width, label = len(layout.names), layout.label
-
-    def lines() -> Iterator[int]:
-        return (line for line, _ in layout.rows())
-
-    def read(source: str) -> Table:
-        _view(connection, [f"raw{index}" for index in range(width)], source, label)
-        return Table(connection, label, layout.names, layout.notes(), lines, layout.separator)
-
-    if not layout.padded and layout.skip == 1:
-        with suppress(duckdb.Error, UnicodeError):
-            return read(_read_csv(layout.path, width, layout.separator, skip=1))
-    # DuckDB takes only regular rows. Copying the others evens them out, or names the line that is at fault.
-    with (regular := scratch / "regular.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(cells for _, cells in layout.rows())
-    return read(_read_csv(regular, width, ","))
-
-
-def _json_lines(connection: "DuckDBPyConnection", path: Path, label: str, scratch: Path) -> Table:
-    import duckdb
-
-    def numbered() -> Iterator[tuple[int, str]]:
-        return ((number, line) for number, line in enumerate(text_lines(path, label), 1) if line.strip())
-
-    def read(path: Path) -> Table:
-        # A line is one cell of a CSV file to DuckDB, whose JSON reader would stop at a byte-order mark.
-        source = _read_csv(path, 1, "\x01", quote="") + " WHERE raw0 IS NOT NULL"
-        keys = "CASE WHEN json_type(raw0) = 'OBJECT' THEN json_keys(raw0) ELSE error('not an object') END"
-        query = f"SELECT DISTINCT unnest({keys}) FROM {source} ORDER BY ALL LIMIT {MAX_COLUMNS + 1}"
-        names = [name for (name,) in connection.execute(query).fetchall()]
-        pointers = ", ".join(literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)
-        found = f"(SELECT json_extract_string(raw0, [{pointers}]) AS found FROM {source})"
-        _view(connection, [f"found[{index + 1}]" for index in range(len(names))], found, label)
-        return Table(
-            connection, label, names, ["It is JSON Lines."], lambda: (line for line, _ in numbered())
-        )
-
-    with suppress(duckdb.Error, UnicodeError):
-        return read(path)
-    with (regular := scratch / "regular.jsonl").open("w", encoding="utf-8") as file:
-        for number, line in numbered():
-            with suppress(ValueError, RecursionError):
-                if isinstance(json.loads(line), dict):
-                    file.write(line.strip() + "\n")
-                    continue
-            mend = 'Write one object on each line, as in {"time": 1, "event": "press"}.'
-            raise InputError("this line is not a JSON object", mend, where=f"{label}:{number}")
-    return read(regular)
-
-
-def _frame(connection: "DuckDBPyConnection", frame: "DataFrame", label: str) -> Table:
-    if frame.index.dtype.kind == "M" and frame.index.name is None and "time" not in frame:
-        frame = frame.rename_axis("time")
-    if any(name is not None and name not in frame for name in frame.index.names):
-        frame = frame.reset_index()
-    connection.register("frame", frame.set_axis([f"raw{index}" for index in range(frame.shape[1])], axis=1))
-    return _typed(connection, "frame", label, "a data frame", [str(name) for name in frame.columns])
-
-
-def _typed(
-    connection: "DuckDBPyConnection", source: str, label: str, form: str, names: Sequence[str] = ()
-) -> Table:
-    described = connection.execute(f"DESCRIBE SELECT * FROM {source}").fetchall()
-    cells = []
-    for index, (_, kind, *_) in enumerate(described, 1):
-        text = f"(#{index}::VARCHAR)"
-        if kind in ("FLOAT", "DOUBLE"):  # one gap turns a column of whole ids into floats
-            text = (
-                f"CASE WHEN ends_with({text}, '.0') THEN {text}[:-3] WHEN NOT isnan(#{index}) THEN {text} END"
-            )
-        cells.append(f"(epoch_us(#{index}) / 1e6)::VARCHAR" if kind == "INTERVAL" else text)
-    _view(connection, cells, source, label)
-    return Table(connection, label, names or [name for name, *_ in described], [f"It is {form}."])

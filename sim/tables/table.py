@@ -1,8 +1,9 @@
 """An open table, and the few queries that its readers need."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ MAX_ROWS = 100_000_000
 MAX_COLUMNS = 2_000
 MAX_DISTINCT = 1_000_000
 """The most different texts in a column of names."""
-_COUNTED_LINES = 2_000_000
 
 
 def literal(text: str) -> str:
@@ -25,9 +25,15 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
+@lru_cache(4096)
 def folded(name: str) -> str:
-    """A heading without its case and punctuation, so that `Start time` is `start_time`."""
+    """A name without its case and punctuation, so that `Start time` is `start_time`."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def gist(heading: str) -> str:
+    """A heading folded, and without its unit: `Time (s)` is `time`."""
+    return folded(re.sub(r"(?<=\w) ?[(\[][^()\[\]]{1,12}[)\]]$", "", heading.strip()))
 
 
 class Coded(NamedTuple):
@@ -42,36 +48,32 @@ class Coded(NamedTuple):
 
 @dataclass
 class Table:
-    """Columns go by index. In SQL they are `c0`, `c1`... of the view `cells`: trimmed text, NULL if empty."""
+    """Columns go by index. In SQL they are `c0`, `c1`... of the table `cells`: trimmed text, NULL if empty."""
 
     connection: "DuckDBPyConnection"
     label: str
     names: Sequence[str]
     notes: list[str]
     """How the file was read, in sentences."""
-    lines: Callable[[], Iterator[int]] | None = None
-    """The line on which each row starts, where rows have lines."""
     separator: str = ""
     rows: int = field(init=False)
     has_comma: list[bool | None] = field(init=False)
     """For each column. Those without need no search for a decimal comma."""
 
     def __post_init__(self) -> None:
-        # Reading every cell now brings a malformed row to light before anything is made of the others.
         commas = (f"bool_or(contains(c{index}, ','))" for index in range(len(self.names)))
         self.rows, *self.has_comma = self.aggregate("count(*)", *commas)
-        if self.rows > MAX_ROWS:
-            raise InputError(f"it has over {MAX_ROWS:,} rows", "Split it.", where=self.label)
 
     def find(self, *names: str) -> int | None:
-        """The column that has the first of these headings, whatever its case and punctuation."""
+        """The column that has the first of these headings, whatever its case, punctuation and unit."""
         for name in names:
-            exact = [index for index, own in enumerate(self.names) if own == name]
-            found = exact or [index for index, own in enumerate(self.names) if folded(own) == folded(name)]
-            if len(found) > 1:
-                raise InputError(f"{len(found)} columns are headed '{name}'", "Rename one.", where=self.label)
-            if found:
-                return found[0]
+            for spell, wanted in ((str, name), (folded, folded(name)), (gist, folded(name))):
+                found = [index for index, own in enumerate(self.names) if spell(own) == wanted]
+                if len(found) > 1:
+                    cause = f"{len(found)} columns are headed '{name}'"
+                    raise InputError(cause, "Rename one.", where=self.label)
+                if found:
+                    return found[0]
         return None
 
     def require(self, name: str) -> int:
@@ -80,17 +82,13 @@ class Table:
         return index
 
     def where(self, row: int) -> str:
-        """A row's place. Finding its line means reading the file again, so a late row goes by its count."""
-        if self.lines is not None and row < _COUNTED_LINES:
-            for index, line in enumerate(self.lines()):
-                if index == row:
-                    return f"{self.label}:{line}"
-        return f"{self.label}, row {row + 1}"
+        """A row's place: the line on which it starts, if the format has lines."""
+        line = self.connection.execute(f"SELECT line FROM cells WHERE rowid = {row}").fetchall()[0][0]
+        return f"{self.label}:{line}" if line else f"{self.label}, row {row + 1}"
 
     def refuse(self, condition: str, cell: str, cause: str, mend: str) -> None:
         """Raise `InputError` at the first row that meets an SQL condition. `{}` in `cause` is its `cell`."""
-        numbered = "SELECT *, row_number() OVER () - 1 AS place FROM cells"
-        query = f"SELECT place, {cell} FROM ({numbered}) WHERE {condition} LIMIT 1"
+        query = f"SELECT rowid, {cell} FROM cells WHERE {condition} LIMIT 1"
         if found := self.connection.execute(query).fetchone():
             raise InputError(cause.replace("{}", repr(str(found[1])[:80])), mend, where=self.where(found[0]))
 

@@ -57,12 +57,12 @@ def test_columns_join_into_names_and_dates_and_a_word_can_mark_interventions(wor
 
 
 def test_no_row_is_left_out_in_silence(read, notes):
-    text = "time,event\n2,b\n\n1,a\n,c\n3,\n2,b\n,\ntime,event\n4,?h\n"
+    text = "time,event\n2,b\n\n1,a\n,c\n3,\n2,b\n,\ntime,event\n"
     assert read(text) == [(1, "a"), (2, "b")]
     said = notes(text)
-    for part in ("no time, left out: 2", "log.csv:5", "no event, left out: 1", "empty, left out: 1"):
+    for part in ("no time, left out: 2", "log.csv:5", "no event, left out: 1", "nor event, left out: 1"):
         assert part in said
-    for part in ("Duplicate rows, left out: 1", "sorted", "starts with ?), left out: 1", "Read 8 rows"):
+    for part in ("Duplicate rows, left out: 1", "sorted", "Read 7 rows"):
         assert part in said
 
 
@@ -126,6 +126,42 @@ def test_offsets_and_zones_are_honoured(read):
     assert read(dated("2024-03-31 01:30", "2024-03-31 03:30"), zone="Europe/Madrid")[1][0] == 3600
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_the_rows(read, step):
+    hours = ("01:50", "02:20", "02:50", "02:20", "02:50", "03:20")[::step]
+    events = read(dated(*(f"2024-10-27 {hour}" for hour in hours)), zone="Europe/Madrid")
+    assert events == [(1800 * at, f"e{row}") for at, row in enumerate(range(6)[::step])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Start date,Start time,End date,End time,event\n2024-01-31,23:00,2024-02-01,07:00,a\n"
+        "2024-02-01,23:00,2024-02-02,,a\n",
+        "Date,Start,End,event\n2024-01-31,23:00,07:00,a\n2024-02-01,23:00,,a\n",
+    ],
+)
+def test_hours_go_with_their_own_column_of_dates(read, text):
+    assert read(text) == [(0, "a=on"), (8 * 3600, "a=off"), (24 * 3600, "a=on")]
+
+
+def test_no_name_passes_for_a_hidden_cause_and_no_time_for_a_category(read):
+    assert read("Time (s),event,state\n1,?h,\n2,button,2024-01-01T10:03:00+00:00\n") == [
+        (1, "'?h'"),
+        (2, "button"),
+    ]
+
+
+def test_another_encoding_is_read_once_it_is_named(read):
+    assert read("time;event\r\n1,5;café\r\n".encode("cp1252"), encoding="cp1252") == [(1.5, "café")]
+    with pytest.raises(InputError, match="unknown encoding"):
+        read("time,event\n1,a\n", encoding="rot13")
+
+
+def test_a_dotted_name_reaches_into_json_objects(read):
+    assert read('{"ts": 1, "data": {"type": "a"}}', event="data.type") == [(1, "a")]
+
+
 def test_the_order_of_day_and_month_comes_from_the_log_or_the_user(read):
     assert read(dated("01/02/2024", "02/02/2024", "13/02/2024"))[1][0] == 86_400
     assert read(dated("13/01/24", "14/01/24"))[1][0] == read(dated("1.2.2024", "2.2.2024"))[1][0] == 86_400
@@ -143,6 +179,7 @@ def test_the_order_of_day_and_month_comes_from_the_log_or_the_user(read):
         (("2024-02-30",), "is not a time"),
         (("2024-01-01 25:00",), "csv:2: the time of day is impossible"),
         (("23:59:00", "00:01:00"), "has no date"),
+        (("09:00", "17:00", "09:05"), "has no date"),
         (("soon", "1", "2"), r"csv:2: 'soon' is not a time"),
         (("1", "inf", "2"), r"csv:3: 'inf' is not a time"),
         (("1e30",), "too large"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from whyworlds import InputError
 from whyworlds.tables import number, open_table
-from whyworlds.tables.delimited import MAX_LINE, Layout
+from whyworlds.tables.text import MAX_LINE
 
 ROWS = [(0.5, "press"), (1002.25, "lamp")]
 PLAIN = "time,event\n0.5,press\n1002.25,lamp\n"
@@ -84,7 +84,7 @@ def test_duckdb_may_fetch_no_extension(write):
         (PLAIN + "3,a,b\n", r"csv:4: this row has more commas"),
         (PLAIN + "3,a\n" * 300 + '4,"open\n5,b\n', r"csv:304: this row is malformed"),
         ("time\tevent\tvalue\n1\t\ta\tx\n2\tb\n", r"csv:3: .*different numbers of tabs"),
-        (PLAIN.encode() + b"3,caf\xe9\n", r"csv:4: this is not UTF-8"),
+        (PLAIN.encode() + b"3,caf\xe9\n", r"not UTF-8 text, at .*caf.*world.encoding"),
         (PLAIN.encode("utf-16"), "not UTF-8"),
         ('time,event\n"1,234",a\n', r"csv:2: '1,234' could have a decimal mark"),
         ('{"time": 1, "event": "a"}\n\n[2]\n', r"csv:3: this line is not a JSON object"),
@@ -115,12 +115,19 @@ def test_what_the_csv_module_writes_is_read_back(write, rows, separator):
 
 
 @quick
-@given(st.text('a1,," \n\n\r', max_size=20))
+@given(st.text('a1,," \n\n\r\0\\', max_size=20))
 @example('1,"a\n2,b\n')
-def test_duckdb_and_the_csv_module_agree_on_whatever_both_accept(write, body):
-    path = write("time,event\n" + "0,a\n" * 200 + body)
+@example('1,"a\nb"\n\n2\n')
+def test_any_text_is_refused_or_keeps_every_row_with_its_line(write, body):
+    path = write("time,event\n" + body)
     with suppress(InputError), open_table(path, ["time", "event"]) as table:
-        expected = [
-            [cell.strip(" ") or None for cell in cells] for _, cells in Layout.of(path, "", ["time"]).rows()
-        ]
-        assert [list(row) for row in table.select("c0", "c1")] == expected
+        reader = csv.reader(io.StringIO(body, newline=None), skipinitialspace=True, strict=True)
+        ends = [(reader.line_num + 1, cells) for cells in reader]
+        starts = [2, *(end + 1 for end, _ in ends)]
+        assert table.select("line") == [(at,) for at, (_, cells) in zip(starts, ends, strict=False) if cells]
+
+
+def test_a_file_past_the_limits_is_refused_before_it_is_parsed(write, monkeypatch):
+    monkeypatch.setattr("whyworlds.tables.text.MAX_ROWS", 1000)
+    with pytest.raises(InputError, match="over 1,000 lines"):
+        rows_of(write(gzip.compress(b'time,event\n1,"open' + b"\n" * 2000), "log.csv.gz"))

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from whyworlds.core.errors import InputError
 from whyworlds.core.params import Name, Params, listed
 from whyworlds.tables import Table
+from whyworlds.tables.table import gist
+from whyworlds.tables.text import UTF8
 
 _STARTS = ("start", "start_time", "start_timestamp", "start_date", "started", "started_at", "begin", "onset")
 USUAL = {
@@ -45,6 +47,14 @@ def _mark(mark: Any) -> Any:
     return {"point": ".", "comma": ","}.get(mark, mark) if isinstance(mark, str) else mark
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding '{name}'", "Write, say, cp1252 or utf-16.") from None
+    return name
+
+
 class Reading(Params):
     """How to read a user's log. For a role that must stay empty, name no column: `[]`."""
 
@@ -69,6 +79,9 @@ class Reading(Params):
     )
     decimal: Annotated[Literal[".", ","], BeforeValidator(_mark)] | None = Field(
         default=None, description="The decimal mark (`point` or `comma`), where the log does not show it."
+    )
+    encoding: Annotated[Name, AfterValidator(_encoding)] = Field(
+        default=UTF8, description="The encoding of a text file, as in cp1252 or utf-16."
     )
     duplicates: Literal["drop", "keep"] = Field(
         default="drop", description="What to do with a row that repeats another in every column."
@@ -127,11 +140,15 @@ class Columns:
                 )
         if len(roles["value"]) > 1:
             raise InputError("values can come from one column only", "Name one.", where=table.label)
-        date = table.find("date", "day")
-        if date is not None and date not in taken and _only_clock(table, roles["time"]):
-            roles["time"].insert(0, date)
+        roles["time"][:0] = (date := _date_for(table, roles["time"], [], taken))
+        roles["end"][:0] = _date_for(table, roles["end"], date or roles["time"][:-1], taken)
         used = {index for indices in roles.values() for index in indices}
         return cls(**roles, unused=[index for index in range(len(table.names)) if index not in used])
+
+    @property
+    def share_date(self) -> bool:
+        """Whether the start and the end are hours of one date."""
+        return len(self.end) > 1 and self.end[0] == self.time[0]
 
     def note(self, table: Table) -> str:
         def shown(indices: list[int], joint: str) -> str:
@@ -157,5 +174,12 @@ def _named(table: Table, name: str) -> list[int]:
     return [table.require(part) for part in ([name] if table.find(name) is not None else _parts(name))]
 
 
-def _only_clock(table: Table, indices: list[int]) -> bool:
-    return bool(table.aggregate(f"bool_or(regexp_matches({joined(indices)}, '^\\d\\d?:'))")[0])
+def _date_for(table: Table, clock: list[int], shared: list[int], taken: set[int]) -> list[int]:
+    """The column of dates that goes with one of hours, as `Start date` does with `Start time`, if any."""
+    if len(clock) != 1:
+        return []
+    stem = gist(table.names[clock[0]]).replace("time", "")
+    date = table.find(f"{stem}date", f"date{stem}", f"{stem}day", "date", "day")
+    found = shared if date is None or date in taken else [date]
+    hours = f"bool_or(regexp_matches(c{clock[0]}, '^\\d\\d?:'))"
+    return found if found and table.aggregate(hours)[0] else []

@@ -60,8 +60,11 @@ class Dates(Times):
         clock[(halves != b"") & (clock >= 12 * _HOUR)] -= 12 * _HOUR
         clock[halves == b"p"] += 12 * _HOUR
         if undated := [text for text in column.texts if text.startswith("|")]:
-            if len(undated) < len(column.texts) - 1 or (np.diff(clock[column.codes > 0]) < -12 * _HOUR).any():
-                self._refuse(undated, "{} has no date, and the log runs over days", "Add the dates.")
+            steps = np.diff(clock[column.codes > 0])
+            leeway = _HOUR if (steps > 0).any() else 12 * _HOUR  # rows that only go back are newest first
+            if len(undated) < len(column.texts) - 1 or (steps < -leeway).any():
+                mend = "Add the dates, as in --time DATES --time HOURS; or sort the rows, if they are of one day."
+                self._refuse(undated, "{} has no date, and the log seems to run over days", mend)
             self._table.notes.append(f"Each {role} is an hour of the day, and is put on 1 January 1970.")
         return clock
 
@@ -91,7 +94,7 @@ class Dates(Times):
         if (zone := zone_named(self._reading.zone)) is None:
             raise InputError("unknown time zone", "Write, say, Europe/Madrid, UTC or +01:00.", path=("zone",))
         if zone.utcoffset(None) is None:
-            self._table.notes.append("An hour that comes twice as the clocks go back is taken as the first.")
+            self._table.notes.append("Where the clocks go back, the order of the rows tells the hours apart.")
         return zone
 
     def _refuse(self, days: list[str], cause: str, mend: str) -> NoReturn:

@@ -78,12 +78,22 @@ def orders(days: Iterable[Day]) -> list[str]:
 
 
 def utc(local: NDArray[np.int64], zone: tzinfo) -> NDArray[np.int64]:
-    """Microseconds by a zone's clocks, in UTC. An hour that comes twice is taken as the first."""
+    """Microseconds by a zone's clocks, in UTC. Where an hour comes twice, the order of the rows decides."""
     if (fixed := zone.utcoffset(None)) is not None:
         return local - fixed // timedelta(microseconds=1)
     quarters, which = np.unique(local // (900 * MICROSECONDS), return_inverse=True)
-    offsets = [zone.utcoffset(EPOCH + timedelta(minutes=15 * int(each))) for each in quarters]
-    return local - np.array(offsets, "timedelta64[us]").astype(np.int64)[which]
+    moments = [EPOCH + timedelta(minutes=15 * int(each)) for each in quarters]
+    folds = [[zone.utcoffset(moment.replace(fold=fold)) for moment in moments] for fold in (0, 1)]
+    first, second = np.array(folds, "timedelta64[us]").astype(np.int64)
+    offsets, twice = first[which], np.flatnonzero((first > second)[which])
+    step = 1 if 2 * np.count_nonzero(np.diff(local) < 0) < len(local) else -1  # or it is newest first
+    twice = twice[::step]
+    # A run of rows within one such hour is in its second pass once their times have jumped back.
+    apart = (np.abs(np.diff(twice)) > 1) | (np.abs(np.diff(local[twice])) > 7200 * MICROSECONDS)
+    for run in np.split(twice, np.flatnonzero(apart) + 1):
+        again = run[1:][np.logical_or.accumulate(np.diff(local[run]) < 0)]
+        offsets[again] = second[which[again]]
+    return local - offsets
 
 
 def written(microseconds: int, zoned: bool) -> str:

@@ -1,16 +1,18 @@
 """The kinds of event in a log: names with their values, measurements, and gaps in those."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from whyworlds.core.errors import InputError
-from whyworlds.core.events import Event
+from whyworlds.core.events import Event, is_hidden
 from whyworlds.worlds.log.columns import BLANK, MISSING
 from whyworlds.worlds.log.rows import Rows
 
 MAX_KINDS = 100_000
+_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d")
 
 
 def drop_blanks(rows: Rows, names: Sequence[str], values: Sequence[str]) -> list[str]:
@@ -22,6 +24,22 @@ def drop_blanks(rows: Rows, names: Sequence[str], values: Sequence[str]) -> list
     words = [values[code] for code in np.unique(rows["value"][emptied])]
     rows["value"][emptied] = 0
     return [f"Taken as no value, for events that never have another: {_some(words)}."] * bool(words)
+
+
+def drop_stamps(rows: Rows, names: Sequence[str], values: Sequence[str]) -> list[str]:
+    """Home Assistant gives a button the time of its last press for a state, which would never come twice."""
+    stamped = np.array([bool(_STAMP.match(value)) for value in values])[rows["value"]]
+    rows["value"][stamped] = 0
+    events = [names[code] for code in np.unique(rows["event"][stamped])]
+    return [f"Values that are times, taken as no value, for {_some(events)}."] * bool(events)
+
+
+def visible(names: Sequence[str], notes: list[str]) -> list[str]:
+    """What is in a log was seen, so no name may pass for that of a hidden cause."""
+    spelt = {name: f"'{name}'" for name in names if is_hidden(name)}
+    if spelt:
+        notes.append(f"A leading ? marks a hidden cause, so these names get quotes: {_some(spelt)}.")
+    return [spelt.get(name, name) for name in names]
 
 
 def kinds(rows: Rows, names: Sequence[str], values: Sequence[str], notes: list[str]) -> list[Event]:

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyworlds.core.errors import InputError, require_known
-from whyworlds.core.events import is_hidden
 from whyworlds.core.table import EventTable
 from whyworlds.core.world import Setting
 from whyworlds.tables import Coded, Table, literal, number, open_table
 from whyworlds.worlds.log.columns import MISSING, Columns, Reading, joined
-from whyworlds.worlds.log.kinds import drop_blanks, kinds
+from whyworlds.worlds.log.kinds import drop_blanks, drop_stamps, kinds, visible
 from whyworlds.worlds.log.rows import Rows, in_order, ties
 from whyworlds.worlds.log.spans import OFF, ON, add_ends
 from whyworlds.worlds.log.times import NO_TIME, Times
@@ -22,6 +21,7 @@ from whyworlds.worlds.log.timing import times_in
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_DAY = 86_400
 _TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", *MISSING)
 
@@ -34,11 +34,11 @@ class Read(NamedTuple):
 
 
 def read_log(source: "Path | DataFrame", reading: Reading, setting: Setting) -> Read:
-    with open_table(source, reading.headings()) as table:
+    with open_table(source, reading.headings(), reading.encoding) as table:
         columns = Columns.of(table, reading)
         table.notes.append(columns.note(table))
         rows, texts, times = _fetch(table, columns, reading, setting)
-        _leave_out(table, rows, texts["event"])
+        _leave_out(table, rows)
     notes, names, values = table.notes, texts["event"], [*texts["value"]]
     for name in reading.categories:
         require_known(name, ["*", *names[1:]], "event", "categories")
@@ -46,10 +46,11 @@ def read_log(source: "Path | DataFrame", reading: Reading, setting: Setting) -> 
     if reading.duplicates == "drop":
         notes += _drop_duplicates(rows)
     rows.pop("rest", None)
+    notes += drop_stamps(rows, names, values)
     if columns.end:
         values += [value for value in (ON, OFF) if value not in values]
         notes += add_ends(rows, values.index(ON), values.index(OFF))
-    types = kinds(rows, names, values, notes)
+    types = kinds(rows, visible(names, notes), values, notes)
     events = in_order(rows, types, texts["stream"], times.clock)
     streams = int(np.count_nonzero(np.bincount(events.stream)))
     labels = len({event.label for event in types if not event.given})
@@ -77,6 +78,13 @@ def _fetch(
         numbers["rest"] = f"hash({', '.join(f'c{index}' for index in columns.unused)})"
     arrays, coded = table.fetch(numbers, texts)
     ticks = times.ticks(arrays, coded)
+    if columns.share_date:
+        overnight = (ticks["end"] != NO_TIME) & (ticks["end"] < ticks["time"])
+        ticks["end"][overnight] += times.clock.ticks(_DAY)
+        if overnight.any():
+            table.notes.append(
+                f"Rows that end at an earlier hour, taken as the next day's: {overnight.sum():,}."
+            )
     rows = Rows(arrays, tick=ticks.pop("time"), **ticks)
     rows.setdefault("number", np.full(table.rows, np.nan))
     for role in ("value", "stream", "forced"):
@@ -96,20 +104,18 @@ def _forced(table: Table, column: Coded, word: str | None, timed: NDArray[np.boo
     return column.map(lambda text: text.lower() in _TRUE, np.int8)
 
 
-def _leave_out(table: Table, rows: Rows, names: Sequence[str]) -> None:
+def _leave_out(table: Table, rows: Rows) -> None:
     timeless, nameless = rows["tick"] == NO_TIME, rows["event"] == 0
-    hidden = np.array([is_hidden(name) for name in names])[rows["event"]]
     reasons = {
-        "that are empty": timeless & nameless,
+        "with neither time nor event": timeless & nameless,
         "with no time": timeless & ~nameless,
         "with no event": nameless & ~timeless,
-        "whose event is hidden (its name starts with ?)": hidden & ~timeless,
     }
     for reason, which in reasons.items():
         if which.any():
             first = table.where(int(which.argmax()))
             table.notes.append(f"Rows {reason}, left out: {which.sum():,}, the first at {first}.")
-    if (unfit := timeless | nameless | hidden).all():
+    if (unfit := timeless | nameless).all():
         raise InputError(
             "no row has both a time and an event", "Add a row for each event.", where=table.label
         )

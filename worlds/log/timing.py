@@ -5,7 +5,7 @@ import re
 from whyworlds.core.world import Setting
 from whyworlds.tables import Table, literal
 from whyworlds.tables.numbers import plain
-from whyworlds.worlds.log.columns import MISSING, Columns, Reading, joined
+from whyworlds.worlds.log.columns import MISSING, Columns, Reading
 from whyworlds.worlds.log.dates import Dates
 from whyworlds.worlds.log.days import Day
 from whyworlds.worlds.log.times import Times, numeric
@@ -23,7 +23,9 @@ def times_in(table: Table, columns: Columns, reading: Reading, setting: Setting,
     def present(text: str) -> str:
         return f"CASE WHEN {rows} AND lower({text}) NOT IN ({missing}) THEN {text} END"
 
-    cells = {role: present(joined(indices)) for role, indices in roles.items()}
+    # A date without its hour is no time at all, where joining what there is would make it midnight.
+    cells = {role: " || ' ' || ".join(present(f"c{at}") for at in each) for role, each in roles.items()}
+    cells = {role: f"({cell})" for role, cell in cells.items()}
     query = f"SELECT {cells['time']} AS t FROM cells WHERE t NOTNULL LIMIT {_SAMPLE}"
     sample = [text for (text,) in table.connection.execute(query).fetchall()]
     heading = table.names[columns.time[0]].lower()
