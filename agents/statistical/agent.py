@@ -122,4 +122,5 @@ def _beliefs(findings: Sequence[Finding], background: dict[str, float]) -> tuple
         replace(each, causes=tuple(names.get(cause, cause) for cause in each.causes)) for each in ranked
     )
     rates = {names.get(label, label): rate for label, rate in background.items()}
-    return Rules([finding.rule() for finding in renamed]), Rates(rates)
+    bursts = [finding for finding in ranked if finding.burst]
+    return Rules([finding.rule() for finding in renamed if not finding.burst]), Rates(rates, bursts)

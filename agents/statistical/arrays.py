@@ -26,6 +26,11 @@ def count_between(times: Floats, low: Floats, high: Floats) -> Ints:
     return times.searchsorted(high) - times.searchsorted(low)
 
 
+def within(spells: Floats, moments: Floats) -> Mask:
+    """Whether each moment is in one of these sorted rows of a start and an end."""
+    return spells.ravel().searchsorted(moments) % 2 == 1
+
+
 def totals(index: Ints, weights: Floats, size: int) -> Floats:
     return np.bincount(index, weights, size).astype(np.float64, copy=False)
 

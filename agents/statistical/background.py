@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, runs, totals
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, Mask, runs, totals, within
 from whyworlds.agents.statistical.rhythm import period
 from whyworlds.agents.statistical.timeline import Timeline
 
@@ -42,14 +42,35 @@ class Background:
         knots = np.column_stack([timeline.opens, timeline.closes]).ravel()
         lengths = (timeline.closes - timeline.opens) / timeline.duration
         cumulative = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()]).ravel()
-        self._shared = [Profile(np.full(len(time), 1 / timeline.duration), knots, cumulative)]
-        self._shared += self._local(np.arange(len(time)), NEIGHBOURS)
+        self._flat = Profile(np.full(len(time), 1 / timeline.duration), knots, cumulative)
         self._phases = self._cycle()
+        self.follow(np.ones(len(time), bool))
+
+    def follow(self, spontaneous: Mask) -> None:
+        """Measure the log's activity by these events. With effects among them, it would foretell causes."""
+        rows = np.flatnonzero(spontaneous | (np.diff(self._timeline.stream, prepend=-1) > 0))
+        self._shared = [self._flat]
+        for profile in self._local(rows, NEIGHBOURS):
+            gaps = profile.knots.searchsorted(self._time, "right") - 1
+            density = np.diff(profile.cumulative)[gaps] / np.diff(profile.knots)[gaps]
+            density[rows] = profile.density
+            self._shared.append(profile._replace(density=density))
 
     def profiles(self, rows: Ints) -> list[Profile]:
         """For the events of one type. The first profile is flat."""
         shared = [profile._replace(density=profile.density[rows]) for profile in self._shared]
-        return shared + self._local(rows, [OWN_NEIGHBOURS]) + self._by_the_clock(rows)
+        return shared + self._local(rows, [OWN_NEIGHBOURS]) + self._by_the_clock(rows) + self._changes(rows)
+
+    def _changes(self, rows: Ints) -> list[Profile]:
+        """A door opens only while it is shut. Without this, all that needs it shut would seem to open it."""
+        timeline = self._timeline
+        spells = timeline.chances(int(timeline.type[rows[0]]))
+        if spells is None:
+            return []
+        lengths = np.diff(spells, axis=1).ravel()
+        ends, total = lengths.cumsum(), lengths.sum()
+        density = within(spells, timeline.time[rows]) / total
+        return [Profile(density, spells.ravel(), np.column_stack([ends - lengths, ends]).ravel() / total)]
 
     def _cycle(self) -> tuple[Floats, Floats, Ints] | None:
         """If the log has a cycle: cells that cover the streams, with their starts, lengths and phases."""

@@ -21,10 +21,12 @@ class Finding:
     prevents: bool = False
     within: float = 0
     when: Context = ()
+    burst: bool = False
+    """It is no rule: it says how the effect clusters."""
 
     @property
-    def key(self) -> tuple[tuple[str, ...], str, bool]:
-        return self.causes, self.effect, self.prevents
+    def key(self) -> tuple[tuple[str, ...], str, bool, bool]:
+        return self.causes, self.effect, self.prevents, self.burst
 
     @property
     def power(self) -> float:
@@ -77,9 +79,15 @@ class Rates(Belief):
     """How often each event, and each hidden cause, happens by itself in one stream and one unit of time."""
 
     background: Mapping[str, float]
+    bursts: Sequence[Finding] = ()
 
     def report(self) -> dict[str, Any]:
-        return {"background": {label: _rounded(rate, 4) for label, rate in self.background.items()}}
+        bursts = [
+            {"event": each.effect, "repeats": _rounded(each.power, 3), "within": _rounded(each.delay[2], 4)}
+            for each in self.bursts
+        ]
+        background = {label: _rounded(rate, 4) for label, rate in self.background.items()}
+        return {"background": background, "bursts": bursts}
 
 
 def _rounded(number: float, digits: int) -> float:

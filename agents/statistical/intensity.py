@@ -7,7 +7,7 @@ import numpy as np
 
 from whyworlds.agents.statistical.arrays import Floats, Ints, pairs, totals
 from whyworlds.agents.statistical.background import Background
-from whyworlds.agents.statistical.kernel import Kernel, Lags, Window
+from whyworlds.agents.statistical.kernel import Kernel, Lags, Window, exponential, gamma, lognormal
 from whyworlds.agents.statistical.mixture import certainty, maximise
 from whyworlds.agents.statistical.timeline import Timeline
 from whyworlds.core.conditions import Context
@@ -52,6 +52,11 @@ class Term:
     def rate(self) -> Floats:
         return self.support * self.column
 
+    def bursts(self, effect: int) -> bool:
+        """Whether it says only that the effect comes in clusters, with no set time between its events."""
+        low, high = self.kernel.central(0.9)
+        return self.trigger.causes == (effect,) and (self.kernel.prompt or high > 3 * low)
+
     def gain(self, rest: Floats) -> float:
         """The log-likelihood that it adds to a rate that is otherwise left as it is."""
         return float(np.log1p(self.rate / rest).sum()) - self.support
@@ -61,11 +66,15 @@ class Intensity:
     def __init__(self, timeline: Timeline, background: Background, effect: int) -> None:
         self.timeline, self.effect = timeline, effect
         self.times = timeline.time[timeline.effects[effect]]
-        self.profiles = background.profiles(timeline.effects[effect])
-        self._base = np.array([profile.density for profile in self.profiles])
-        self.spontaneous = np.full(len(self._base), len(self.times) / len(self._base))
-        """How many events each profile explains."""
         self.terms: list[Term] = []
+        self.rebase(background)
+
+    def rebase(self, background: Background) -> None:
+        self.profiles = background.profiles(self.timeline.effects[self.effect])
+        self._base = np.array([profile.density for profile in self.profiles])
+        left = max(len(self.times) - sum(term.support for term in self.terms), 1)
+        self.spontaneous = np.full(len(self._base), left / len(self._base))
+        """How many events each profile explains."""
         self.fit()
 
     def fit(self) -> None:
@@ -115,7 +124,8 @@ class Intensity:
         seen = Lags(lags, events, rest, len(rows), span)
         fits = [seen.histogram(seen.core(np.minimum(self.base / rest, 1)[events]))]
         if smooth and fits[0][0].edges[-1] - fits[0][0].edges[0] > 4:
-            fits += [seen.gamma(*fits[0], exponential) for exponential in {False, fits[0][0].prompt}]
+            laws = (gamma, exponential if fits[0][0].prompt else lognormal)
+            fits += [seen.smooth(*fits[0], law) for law in laws]
         terms = [
             self._term(trigger, rows, kernel, totals(events, kernel.density(lags), len(rest)), support)
             for kernel, support in fits

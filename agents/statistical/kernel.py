@@ -1,7 +1,9 @@
 """The distribution of a rule's delay, and the ways to fit one to the lags between causes and effects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import log, sqrt
 from typing import Self
 
 import numpy as np
@@ -13,6 +15,24 @@ _FLANKS = np.array([0.125, 0.375, 0.875, 1.875, 3.875, 7.875])
 _TAIL_EVIDENCE = 2.5
 _GRID = 32
 Window = tuple[float, float]
+Law = Callable[[Floats, Floats, Floats], Floats]
+"""From lags, their logarithms and their shares to the log density, up to a constant, that fits them best."""
+
+
+def exponential(lags: Floats, logs: Floats, shares: Floats) -> Floats:
+    return -lags / max(float(shares @ lags), 0.2)
+
+
+def gamma(lags: Floats, logs: Floats, shares: Floats) -> Floats:
+    mean = max(float(shares @ lags), 0.2)
+    spread = max(log(mean) - float(shares @ logs), 1e-9)
+    shape = (3 - spread + sqrt((spread - 3) ** 2 + 24 * spread)) / (12 * spread)  # Minka's estimate
+    return (shape - 1) * logs - shape * lags / mean
+
+
+def lognormal(lags: Floats, logs: Floats, shares: Floats) -> Floats:
+    squares = (logs - float(shares @ logs)) ** 2
+    return -squares / max(2 * float(shares @ squares), 1e-12) - logs
 
 
 @dataclass(frozen=True)
@@ -138,8 +158,8 @@ class Lags:
         kept = counts[first:last] + TINY
         return Kernel(edges[first : last + 1], kept / kept.sum(), core, len(kept)), float(kept.sum())
 
-    def gamma(self, rough: Kernel, support: float, exponential: bool) -> tuple[Kernel, float]:
-        """A gamma law, by EM from a histogram. It reaches into tails that are too thin to be seen."""
+    def smooth(self, rough: Kernel, support: float, law: Law) -> tuple[Kernel, float]:
+        """A law of one family, by EM from a histogram. It reaches into tails that are too thin to be seen."""
         width = rough.edges[-1] - rough.edges[0]
         low, high = (
             max(rough.edges[0] - width / 2, self.span[0]),
@@ -152,21 +172,15 @@ class Lags:
         counts = support * np.diff(rough.before(edges))
         for _ in range(10):
             support = max(float(counts.sum()), TINY)
-            mean = max(counts @ middles / support, 0.2)
-            spread = max(np.log(mean) - counts @ logs / support, 1e-9)
-            shape = (3 - spread + np.sqrt((spread - 3) ** 2 + 24 * spread)) / (
-                12 * spread
-            )  # Minka's estimate
-            shape = 1 if exponential else shape
-            height = (shape - 1) * logs - shape * middles / mean
+            height = law(middles, logs, counts / support)
             mass = np.exp(height - height.max()) * widths
             mass /= mass.sum()
             counts = self._credit(support * mass / widths / self.causes, bins, events)
-            counts = np.maximum(
-                counts + 0.7 * (counts - support * mass), 0
-            )  # EM creeps where most events are chance
+            # EM creeps where most events are chance, so each step is lengthened.
+            counts = np.maximum(counts + 0.7 * (counts - support * mass), 0)
         first, last = mass.cumsum().searchsorted([1e-5, 1 - 1e-5]).tolist()
-        return Kernel(edges[first : last + 2], mass[first : last + 1], rough.core, 2 - exponential), support
+        parameters = 1 if law is exponential else 2
+        return Kernel(edges[first : last + 2], mass[first : last + 1], rough.core, parameters), support
 
     def _binned(self, edges: Floats) -> tuple[Ints, Ints]:
         near = (self.lags >= edges[0]) & (self.lags < edges[-1])

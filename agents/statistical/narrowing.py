@@ -47,7 +47,8 @@ def narrower(
     barred: Collection[int] = (),
 ) -> Option:
     """The one further condition that gains most, net of its price. A gain of zero means none."""
-    options = [(0.0, trigger), *_periods(timeline, trigger, rows, scores)]
+    periods = list(_periods(timeline, trigger, rows, scores))
+    options = [(0.0, trigger), *periods]
     chosen = sample(len(rows), MOST_TRIGGERS)
 
     def sampled(inside: Mask) -> Floats:
@@ -60,7 +61,10 @@ def narrower(
         gain, context = ContextSearch(timeline, rows[chosen], sampled).best()
         options.append((gain * scale, replace(trigger, when=context)))
     if partners and len(trigger.causes) < MOST_CAUSES:
-        options += _conjunctions(timeline, trigger, rows, scores, partners, barred)
+        # A partner that starts or stops when the rule does merely marks its period.
+        bar = 1.3 * max(gain for gain, _ in periods)
+        conjunctions = _conjunctions(timeline, trigger, rows, scores, partners, barred)
+        options += [option for option in conjunctions if option[0] > bar]
     return max(options, key=lambda option: option[0])
 
 

@@ -5,13 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, Mask, scattered, surprise, totals
-
+from whyworlds.agents.statistical.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    count_between,
+    scattered,
+    surprise,
+    totals,
+    within,
+)
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
 from whyworlds.agents.statistical.narrowing import narrower
 
 MOST_GHOSTS = 40_000
-POWERS = np.array([0.35, 0.5, 0.65, 0.8, 0.9, 0.98])
+POWERS = np.array([0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98])
 _SHARES = np.geomspace(0.002, 0.7, 40)
 """The windows tried, by the share of the effect's expected events that they cover."""
 
@@ -24,8 +33,9 @@ class Preventer:
     """It acts on lags above `low`, up to `high`."""
     odds: float
     """The log Bayes factor, averaged over windows and powers."""
-    expected: float = 0
-    seen: float = 0
+    power: float = 0
+    prevented: float = 0
+    """How many events it kept from happening."""
 
 
 class Prevention:
@@ -76,25 +86,16 @@ class Prevention:
 
     def _can_happen(self) -> Mask:
         """Not beyond a stream's end, nor, where a log has only changes, while a state has that value."""
-        timeline, effect = self._model.timeline, self._model.effect
-        possible = self._ghosts < timeline.closes[timeline.opens.searchsorted(self._ghosts) - 1]
-        state = timeline.sets.get(effect)
-        others = [code for code in timeline.sets if timeline.sets[code] == state and code != effect]
-
-        def changes(moments: Floats) -> Mask:
-            own = timeline.age(effect, moments - 1)
-            other = np.min([timeline.age(code, moments - 1) for code in others], axis=0)
-            return np.asarray((other <= own) | (own > timeline.longest))
-
-        if others and changes(self._model.times).mean() > 0.95:
-            possible &= changes(self._ghosts)
-        return np.asarray(possible)
+        timeline = self._model.timeline
+        spells = timeline.chances(self._model.effect)
+        spells = np.column_stack([timeline.opens, timeline.closes]) if spells is None else spells
+        return within(spells, self._ghosts)
 
     def spared(self, preventers: Sequence[Preventer]) -> Floats:
         """The share of each profile's events, and then of each term's, that these preventers let through."""
         chances = np.ones(len(self._ghosts))
         for preventer in preventers:
-            chances[self._inside(preventer, self._ghosts)] *= preventer.seen / preventer.expected
+            chances *= (1 - preventer.power) ** self._covers(preventer, self._ghosts)
         left = totals(self._source, chances, len(self._sizes))
         return np.where(self._sizes > 0, np.maximum(left / np.maximum(self._sizes, 1), 0.02), 1)
 
@@ -104,16 +105,19 @@ class Prevention:
         scans = (self._scan(Trigger((cause,)), weights) for cause in causes if cause not in taken)
         return max(filter(None, scans), key=lambda preventer: preventer.odds, default=None)
 
-    def accept(self, preventer: Preventer) -> None:
+    def accept(self, preventer: Preventer) -> Preventer:
+        """With its context and its power. Where windows overlap, each has its own chance."""
         preventer = self._in_context(preventer)
-        inside = self._inside(preventer, self._ghosts)
-        seen, left = float(self._inside(preventer, self._model.times).sum()), 1.0
-        for _ in range(8):  # the fitted rate is lower than it would have been with nothing prevented
-            weights = self._weights(self._spared * np.where(inside, left, 1))
-            expected = max(float(weights[inside].sum()) / left, TINY)
-            left = max(min(seen / expected, 1), 1e-3)
-        self._spared[inside] *= left
-        self.found.append(replace(preventer, expected=expected, seen=seen))
+        covers = self._covers(preventer, self._ghosts)
+        seen, left = float(self._covers(preventer, self._model.times).sum()), 1.0
+        for _ in range(12):  # the fitted rate is lower than it would have been with nothing prevented
+            due = float(self._weights(self._spared * left**covers) @ covers)
+            left = min(max(left * (seen / max(due, TINY)) ** 0.7, 1e-3), 1)
+        chances = np.maximum(left**covers, 1e-3)
+        self._spared *= chances
+        prevented = float(self._weights(self._spared) @ (1 / chances - 1))
+        self.found.append(replace(preventer, power=1 - left, prevented=prevented))
+        return self.found[-1]
 
     def _weights(self, spared: Floats) -> Floats:
         """Each source's ghosts add up to the events that it explains."""
@@ -129,8 +133,10 @@ class Prevention:
         latest = times.searchsorted(moments) - 1
         return latest, moments - np.append(times, -np.inf)[latest]
 
-    def _inside(self, preventer: Preventer, moments: Floats) -> Mask:
-        return self._latest(preventer.trigger, moments - preventer.low)[1] <= preventer.high - preventer.low
+    def _covers(self, preventer: Preventer, moments: Floats) -> Ints:
+        """How many of its windows each moment is in."""
+        times = self._model.timeline.time[preventer.trigger.rows(self._model.timeline)]
+        return count_between(times, moments - preventer.high, moments - preventer.low)
 
     def _scan(self, trigger: Trigger, weights: Floats) -> Preventer | None:
         ages = self._latest(trigger, self._ghosts)[1]
@@ -152,7 +158,7 @@ class Prevention:
         gains += np.log(prior)[:, None]
         best, power = divmod(int(gains.argmax()), len(POWERS))
         share = due[high[best]] - due[low[best]]
-        if seen[high[best]] - seen[low[best]] > 0.75 * share * len(events):
+        if seen[high[best]] - seen[low[best]] > 0.87 * share * len(events):
             return None
         # The window ends just before one of the events that came.
         ends = (
@@ -165,7 +171,17 @@ class Prevention:
         fit -= len(events) * np.log1p(-POWERS[power] * covered)
         odds = float(np.logaddexp.reduce(gains, axis=None))
         found = Preventer(trigger, float(edges[low[best]]), float(ends[fit.argmax()]), odds)
-        return replace(found, odds=odds - self._mirrored(found, weights)) if odds > 0 else None
+        if odds <= 0:
+            return None
+        return replace(found, odds=min(odds - self._mirrored(found, weights), self._spells(found, weights)))
+
+    def _spells(self, preventer: Preventer, weights: Floats) -> float:
+        """The effective number of separate spells of prevention. A lull is one nat, however long it lasts."""
+        times = self._model.timeline.time[preventer.trigger.rows(self._model.timeline)]
+        starts = times[np.diff(times, prepend=-np.inf) > preventer.high - preventer.low] + preventer.low
+        inside = weights * (self._covers(preventer, self._ghosts) > 0)
+        due = totals(starts.searchsorted(self._ghosts), inside, len(starts) + 1)
+        return float(due.sum() ** 2 / (due @ due + TINY))
 
     def _mirrored(self, preventer: Preventer, weights: Floats) -> float:
         """The evidence to disallow because the effect is also rare before the cause, as a rhythm makes it."""

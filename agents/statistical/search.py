@@ -14,8 +14,10 @@ from whyworlds.agents.statistical.screen import Lead
 
 MOST_LEADS = 32
 MOST_PARTNERS = 4
-MOST_PAIRS = 12
-"""The effects that a search for a peak may look at, for each trigger."""
+MOST_PAIRS, PAIR_BUDGET = 12, 120_000
+"""The effects that a search for a peak may look at: for each trigger, or else in all."""
+NARROWED = 5.0
+"""What a further condition must gain, in nats, once the whole rate has been fitted again."""
 LEAST_SUPPORT = 1.5
 
 
@@ -125,7 +127,12 @@ class Search:
                     break
                 if trigger.causes != term.trigger.causes:
                     trigger = self._either_order(term, trigger)
-                if not (changed := self._replace([term], trigger)):
+                terms, before = model.terms, model.likelihood
+                changed = self._replace([term], trigger)
+                model.fit()
+                if not changed or model.likelihood < before + NARROWED:
+                    model.terms = terms
+                    model.fit()
                     break
                 term = changed
                 self.prune()
@@ -151,8 +158,13 @@ class Search:
             found.append(self._decay(trigger, high.max() / 2, rest))
         if trigger == terms[0].trigger and len(terms) == 1:
             found.append(terms[0])
-        if fresh := _likeliest(found, rest):
-            model.terms = [term for term in model.terms if term not in terms] + [fresh]
+        others = [term for term in model.terms if term not in terms]
+        fresh = _likeliest(found, rest)
+        if fresh and fresh.kernel.decays and found[0] and not found[0].kernel.prompt:
+            # A decay can also stand in for a burst that the effect sets off, until the other terms make way.
+            fresh = max(fresh, found[0], key=lambda term: model.best([*others, term]) - term.kernel.cost)
+        if fresh:
+            model.terms = [*others, fresh]
             model.rate = rest + fresh.rate
         return fresh
 
@@ -172,13 +184,13 @@ class Search:
         """The widest range of lags around a window that is cheap to search, if any is."""
         model, width = self.model, max(high - low, 2)
         times = model.timeline.times[trigger.causes[0]]
-        times = times[sample(len(times), 64)]
+        most, times = max(MOST_PAIRS, PAIR_BUDGET / len(times)), times[sample(len(times), 64)]
         first = float(model.effect in trigger.causes or not self.later.isdisjoint(trigger.causes))
         spans = [(0.0, max(2 * high, high + 3 * width))] * from_zero
         spans += [(low - margin * width, high + margin * width) for margin in (3, 1)]
         for start, stop in spans:
             span = max(float(np.floor(start)), first), float(np.ceil(min(stop, 2 * model.timeline.longest)))
-            cheap = MOST_PAIRS if (start, stop) == spans[-1] else MOST_PAIRS / 6
+            cheap = most if (start, stop) == spans[-1] else most / 12
             if count_between(model.times, times + span[0], times + span[1]).mean() <= cheap:
                 return span if span[0] < span[1] else None
         return None

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, totals
+from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, totals, within
 from whyworlds.agents.statistical.rhythm import grid
 from whyworlds.core.conditions import Context, Not, Range, Test
 from whyworlds.core.table import EventTable
@@ -143,6 +143,27 @@ class Timeline:
         latest = times.searchsorted(self.time[rows]) - 1
         latest[streams[latest] != self.stream[rows]] = -1
         return Readings(history.categories, history.category[latest], history.number[latest])
+
+    def chances(self, code: int) -> Floats | None:
+        """If a type only ever changes its state: the spells in which the state has another value, or none."""
+        if code not in self.sets:
+            return None
+        times, streams, history = self.states[self.sets[code]]
+        value = self.labels[code].removeprefix(f"{self.sets[code]}=")
+        held = history.passes(value)[:-1]
+        first = np.diff(streams, prepend=-1) > 0
+        if held[first].mean() < 0.2:  # a state that never starts with a change to this value had it before
+            places, opening = np.flatnonzero(first), streams[first]
+            times, streams = (
+                np.insert(times, places, self.opens[opening]),
+                np.insert(streams, places, opening),
+            )
+            held = np.insert(held, places, True)
+        ends = np.minimum(np.append(times[1:], np.inf), self.closes[streams] + 0.5)
+        starts, ends = np.floor(times[held]) + 0.5, np.floor(ends[held]) - 0.5
+        bounds = [self.opens, self.closes, starts[starts < ends], ends[starts < ends]]
+        spells = np.sort(np.concatenate(bounds)).reshape(-1, 2)
+        return spells if held.any() and within(spells, self.times[code]).mean() > 0.95 else None
 
     def holds(self, context: Context, rows: Ints) -> Mask:
         met = np.full(len(rows), not context)

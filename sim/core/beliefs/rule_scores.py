@@ -39,8 +39,9 @@ def rule_scores(learned: Sequence[Rule], truth: Truth) -> dict[str, float]:
     scores: dict[str, float] = {"rules": len(learned)}
     if truth.rules is None:
         return scores
-    true = _grouped(truth.rules, {})
-    believed = _grouped(learned, hidden_aliases(learned, truth.rules))
+    true = _grouped([rule for rule in truth.rules if not _burst(rule)], {})
+    bursts = {key(rule) for rule in truth.rules} - true.keys()
+    believed = _grouped([r for r in learned if key(r) not in bursts], hidden_aliases(learned, truth.rules))
     found = [each for each in true if each in believed]
     false = sum(each not in true and not all(rule.implied for rule in believed[each]) for each in believed)
     precision = len(found) / (len(found) + false) if found or false else 1.0
@@ -73,6 +74,12 @@ def same_context(ours: Context, theirs: Context, domains: Mapping[str, Sequence[
         both, either = both + (a and b), either + (a or b)
     measured = any(len(column) > 20 and not isinstance(column[-1], str) for column in columns)
     return both >= either * (RANGE_OVERLAP if measured else 1)
+
+
+def _burst(rule: Rule) -> bool:
+    """An event that repeats itself after no set time is bursty background: neither a hit nor a miss."""
+    low, high = rule.window
+    return rule.cause == [rule.effect] and not rule.prevents and high > 10 * low
 
 
 def _label(label: str) -> str:

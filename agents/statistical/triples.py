@@ -1,0 +1,135 @@
+"""Whether three types of event coincide as visible causes among them could not make them."""
+
+from collections.abc import Mapping
+from math import prod
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from whyworlds.agents.statistical.arrays import Floats, Ints, count_between, sample
+from whyworlds.agents.statistical.links import Offset, Offsets
+from whyworlds.agents.statistical.timeline import Timeline
+
+MOST_EVENTS = 2000
+LEAST_POWER = 0.2
+STRAYS = 0.03
+"""This share of an event's partners may fall outside even a generous window."""
+PLAIN = 4
+"""In standard errors."""
+
+
+class Yield(NamedTuple):
+    """How many more effects than chance follow a pattern of the other two events, on average."""
+
+    mean: float = 0
+    variance: float = 1
+    cases: int = 0
+
+    @classmethod
+    def of(cls, counts: Ints, chance: float) -> "Yield":
+        if not (cases := len(counts)):
+            return cls()
+        return cls(float(counts.mean()) - chance, float(counts.var() + 1 / cases) / cases, cases)
+
+    @classmethod
+    def within(cls, times: Floats, low: Floats, high: Floats) -> "Yield":
+        return cls.of(count_between(times, low, high), _chance(times, low, high))
+
+
+class Patterns:
+    """What follows in the slot of `z` when `x` and `y` come together, and when either comes alone."""
+
+    def __init__(
+        self, timeline: Timeline, rows: Mapping[int, Ints], x: int, y: int, z: int, offsets: Offsets
+    ) -> None:
+        effects, others = timeline.time[rows[z]], timeline.time[rows[y]]
+        reach = max(offset.middle + offset.slack for offset in offsets.values())
+        xs, ys = (_anchors(timeline, rows[member], reach) for member in (x, y))
+        low, high = offsets[x, y].around(xs)
+        partners = count_between(others, low, high)
+        paired = np.flatnonzero(partners == 1)
+        partner = others[others.searchsorted(low[paired])]
+        slots = np.array([offsets[x, z].around(xs[paired]), offsets[y, z].around(partner)])
+        slot = slots[:, 0].min(axis=0), slots[:, 1].max(axis=0)
+        counts, chance = count_between(effects, *slot), _chance(effects, *slot)
+        self.both = Yield.of(counts, chance)
+        self.doubles = Yield.of(counts * (counts - 1), chance * (2 * self.both.mean + chance))
+        accidents = _chance(others, low, high) * len(xs)
+        self.genuine = max(1 - accidents / max(int(partners.sum()), 1), 0.0)
+        """The share of the pairs that are no accident."""
+        self.pairs = float(partners.sum() - accidents) * len(rows[x]) / max(len(xs), 1)
+
+        def alone(one: int, times: Floats, other: int) -> Yield:
+            lonely = (
+                count_between(timeline.times[other], *offsets[one, other].widened(1.6).around(times)) == 0
+            )
+            if lonely.mean() < STRAYS:
+                return Yield()
+            return Yield.within(effects, *offsets[one, z].around(times[lonely]))
+
+        self.x, self.y = (alone(x, xs, y), alone(y, ys, x)) if len(xs) and len(ys) else (Yield(), Yield())
+
+    @property
+    def additive(self) -> bool:
+        """Whether `x` and `y` could each be producing `z` by itself, as visible causes do."""
+        x, y, both = self.x, self.y, self.both
+        if min(x.mean, y.mean) < 0.1 * both.mean and max(x.mean, y.mean) > 0.65 * both.mean:
+            return True  # one of them is all that it takes, give or take slow changes in its power
+        surplus = both.mean - x.mean - y.mean
+        if abs(surplus) > max(PLAIN * (x.variance + y.variance + both.variance) ** 0.5, 0.1):
+            return False
+        # Two visible causes would sometimes both succeed; a hidden one has each effect once.
+        twice = 2 * x.mean * y.mean
+        noise = self.doubles.variance + 4 * (x.mean**2 * y.variance + y.mean**2 * x.variance)
+        return not (twice - self.doubles.mean > max(PLAIN * noise**0.5, twice / 2) and twice > 0.05)
+
+
+def _anchors(timeline: Timeline, rows: Ints, reach: float) -> Floats:
+    """A sample of a type's events, but for those whose sequel the end of the log cuts off."""
+    rows = rows[sample(len(rows), MOST_EVENTS)]
+    times = timeline.time[rows]
+    return times[times + reach < timeline.ends[timeline.stream[rows]]]
+
+
+def _chance(times: Floats, low: Floats, high: Floats) -> float:
+    """The count that a slot would hold anyway, judged by its surroundings."""
+    some = sample(len(low), 500)
+    low, high, width = low[some], high[some], (high - low)[some]
+    before = count_between(times, low - 5 * width, low - width)
+    return float((before + count_between(times, high + width, high + 5 * width)).sum()) / max(8 * len(low), 1)
+
+
+def _before(alone: Yield, offset: Offset) -> bool:
+    """Whether whatever an event seems to produce by itself comes after it, as its effect would."""
+    return alone.mean < max(3 * alone.variance**0.5, 0.05) or offset.middle >= 0.5 * offset.slack
+
+
+def common_cause(
+    timeline: Timeline, trio: Mapping[int, Ints], offsets: Offsets, closed: bool
+) -> tuple[dict[int, float], float] | None:
+    """If it takes a hidden cause to explain these rows: its power over each type, and how often it came."""
+
+    def lateness(z: int) -> float:
+        return sum(offsets[x, z].middle for x in trio if x != z)
+
+    first = min(trio, key=lateness)
+    patterns: dict[int, Patterns] = {}
+    for z in sorted(trio, key=lateness, reverse=True):
+        x, y = (member for member in trio if member != z)
+        seen = patterns[z] = Patterns(timeline, trio, x, y, z, offsets)
+        if seen.both.cases < 8 or seen.genuine < 0.3 or not LEAST_POWER < seen.both.mean < 1.15:
+            return None
+        if seen.both.mean < max(seen.x.mean, seen.y.mean) - 3 * (seen.x.variance + seen.y.variance) ** 0.5:
+            return None
+        ordered = _before(seen.x, offsets[x, z]) and _before(seen.y, offsets[y, z])
+        if seen.additive and (ordered or (not closed and z != first)):
+            # Events that never come apart are a chain if they come in order.
+            if seen.x.cases + seen.y.cases or offsets[x, z].middle or offsets[y, z].middle:
+                return None
+    powers = {}
+    for z, seen in patterns.items():
+        accidental = (1 - seen.genuine) * (seen.x.mean + seen.y.mean)
+        powers[z] = min(max((seen.both.mean - accidental) / seen.genuine, LEAST_POWER), 1)
+    together = fmean(seen.pairs * powers[z] for z, seen in patterns.items())
+    return powers, together / prod(powers.values())
