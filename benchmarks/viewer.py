@@ -4,7 +4,8 @@ Each scenario plays in a 1280x760 window, offscreen, paced at 60 frames a second
 own thread, as in `watch`. Frames are timed for 0.75 s from the start and 0.75 s from the middle of the run
 (`--full`: 5 s each). The wall clock is used, so any wait for a thinking agent counts; on a busy machine,
 `--cpu` counts only the drawing thread's processor time. Copying the finished frame to a display is not
-included. The target is for the 95th percentile. Names as arguments choose among the scenarios.
+included. The target is for the 95th percentile. A frame is "fresh" if the world was drawn anew, as it is not
+while an agent holds it up. Names as arguments choose among the scenarios.
 """
 
 import sys
@@ -73,6 +74,7 @@ def frame_times(scenario):
     player = Player(Take(load(scenario)))
     controls = Controls(player, View())
     viewer, surface, times = Viewer(controls), pygame.Surface(USUAL), []
+    fresh = 0
     viewer.frame(surface, 0)
     for share in (0, 0.5):
         controls.scrub(share)
@@ -81,20 +83,22 @@ def frame_times(scenario):
             sleep(1 / FRAME_RATE)
         for _ in range(round(SECONDS * FRAME_RATE)):
             player.playing, began, due = True, CLOCK(), perf_counter() + 1 / FRAME_RATE
+            fresh += controls.worker.still
             viewer.frame(surface, 1 / FRAME_RATE)
             times.append(CLOCK() - began)
             sleep(max(0, due - perf_counter()))
     controls.worker.close()
-    return [1000 * time for time in times]
+    return [1000 * time for time in times], 100 * fresh / len(times)
 
 
 if __name__ == "__main__":
     names = [name for name in sys.argv[1:] if not name.startswith("--")]
-    print("| Scenario | Median, ms | 95th percentile, ms | Longest, ms | Target, ms |\n|---|--:|--:|--:|--:|")
+    print("| Scenario | Median, ms | 95th percentile, ms | Longest, ms | Target, ms | Fresh, % |")
+    print("|---|--:|--:|--:|--:|--:|")
     with sharing():
         for name, scenario in ({name: name for name in bundled()} | CROWDS).items():
             if name in names or not names:
-                times = frame_times(scenario)
+                times, fresh = frame_times(scenario)
                 target = 1000 / (30 if name in CROWDS else FRAME_RATE)
-                figures = median(times), quantiles(times, n=20)[-1], max(times), target
+                figures = median(times), quantiles(times, n=20)[-1], max(times), target, fresh
                 print("|", " | ".join([name, *(f"{figure:.1f}" for figure in figures)]), "|", flush=True)

@@ -13,6 +13,7 @@ from whyworlds.core.errors import InputError
 from whyworlds.core.events import Event
 from whyworlds.runs.output import new_file
 from whyworlds.runs.progress import progress
+from whyworlds.runs.simulation import Simulation
 from whyworlds.runs.spreadsheet import write_csv
 from whyworlds.viewer.canvas import Canvas
 from whyworlds.viewer.controls import Controls
@@ -69,19 +70,21 @@ class Film:
         self._draft = files.enter_context(new_file(self.path))
         self._table = self.onsets and files.enter_context(new_file(self.onsets))
 
-    def shoot(self, take: Take, view: View, end: float) -> None:
-        """`end` is the time at which the run is known to end."""
+    def shoot(self, take: Take, view: View, finished: Simulation) -> None:
+        """`finished` is the same take run to its end. The film ends when the agents in it do."""
         player = Player(take)
-        player.end, player.playing = player.clock.ticks(end), True
         screen = Screen(Controls(player, replace(view, help=False, notice="")), buttons=False)
-        player.session.followed = [] if self.stimulus else screen.controls.shown
+        shown = screen.controls.shown[: 1 if self.stimulus else 2]
+        end = max((finished.stage(name).now for name in shown), default=finished.stages[0].now)
+        player.end, player.playing, player.session.followed = end, True, shown
         usual = STIMULUS if self.stimulus else SMALLEST if self.format == ".gif" else USUAL
         surface = pygame.Surface(self.size or usual)
         if self.format == ".png":
-            player.finish()
+            player.seek(end)
+            player.tick += player.clock.ticks(LINGER * player.pace)
             pygame.image.save(self._paint(screen, surface, eagerly=True), self._draft)
             return
-        length = end - player.time
+        length = player.clock.time(end - player.start)
         if self.stimulus:
             player.pace = self.speed or 1
         else:
@@ -92,21 +95,21 @@ class Film:
             raise InputError(f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend)
         ticks = [player.start + player.clock.ticks(frame * player.pace / self.rate) for frame in range(count)]
         write = write_gif if self.format == ".gif" else write_mp4
-        with closing(self._frames(screen, surface, ticks)) as frames:
+        with closing(self._frames(screen, surface, ticks, end)) as frames:
             write(self._draft, frames, self.rate)
         if self._table:
             write_csv(self._table, ONSET, self._onsets(take, screen.controls.agent, ticks))
 
     def _frames(
-        self, screen: Screen, surface: pygame.Surface, ticks: Sequence[int]
+        self, screen: Screen, surface: pygame.Surface, ticks: Sequence[int], end: int
     ) -> Generator[pygame.Surface, None, None]:
-        simulation, spent = screen.player.session.simulation, 0.0
+        player, spent = screen.player, 0.0
         with progress("Recording", len(ticks)) as done:
             for tick in ticks:
-                eventful = tick >= screen.player.session.horizon
-                screen.player.go(tick)
-                began = perf_counter()
-                self._paint(screen, surface, eagerly=simulation.finished or (eventful and spent < PATIENCE))
+                eventful = tick >= player.session.horizon
+                player.go(min(tick, end))
+                player.tick, began = tick, perf_counter()
+                self._paint(screen, surface, eagerly=tick >= end or (eventful and spent < PATIENCE))
                 spent += perf_counter() - began
                 yield surface
                 done()

@@ -194,15 +194,21 @@ class Screen:
 
     def _timeline(self, canvas: Canvas) -> None:
         player, view, agent = self.player, self.view, self.controls.agent
-        box = canvas.box.inset(11, 3)
-        first, now = player.clock.time(player.start), player.clock.time(min(player.tick, player.extent))
-        whole = player.clock.time(player.extent) - first
+        scene, clock = player.session.scene(agent), player.clock
+        # One agent may be done long before another.
+        done = scene.stage.actor is not None and scene.stage.finished
+        last = scene.stage.now if done else player.extent
+        first, now = clock.time(player.start), clock.time(min(player.tick, last))
+        whole = clock.time(player.extent) - first
         span = max(player.span, 2 * player.pace)
         span = (whole * 1.02 if player.end and whole <= 4 * span else span) / view.zoom
         start = max(first, now - span * 0.985)
         mind = player.session.minds[agent] if agent and view.beliefs else None
-        timeline = Timeline(canvas, player.session.scene(agent).tape, start, start + span, now)
-        timeline.draw(box, view, mind, self._origin)
+        remarks = [str(agent)] * (len(self.controls.shown) > 1)
+        remarks += [f"seconds from {self._origin}"] * bool(self._origin)
+        Timeline(canvas, scene.tape, start, start + span, now).draw(
+            canvas.box.inset(11, 3), view, mind, remarks
+        )
         canvas.spots.insert(0, Spot(canvas.box, wheel=self._zoom))
 
     def _zoom(self, turn: float) -> None:

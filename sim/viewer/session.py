@@ -18,8 +18,8 @@ from whyworlds.viewer.tape import Tape
 
 STOPS = 60
 """How often a leap through time stops to read beliefs, so that they have a history."""
-PATIENCE = 0.4
-"""The seconds that a leap may spend on those readings before it spaces them out."""
+PATIENCE = 0.7
+"""The seconds that a leap may spend on those readings: a third at its start, and the rest evenly."""
 REST, LONG_REST = 3, 8
 """An agent is left alone for this many times as long as a reading takes; longer if that stalls the world."""
 SILENCE = 0.08
@@ -100,12 +100,14 @@ class Session:
 
     def leap(self, tick: int) -> None:
         """Advance a long way, stopping at the first events and at even steps."""
-        stride, stops, spent = max(1, (tick - self.tick) // STOPS), 0, 0.0
+        start, stops, spent = self.tick, 0, 0.0
+        stride = max(1, (tick - start) // STOPS)
         while self.tick < tick and not self._interrupted():
             self.advance(int(min(tick, self.tick + stride, self.horizon if stops < STOPS else inf)))
             stops, began = stops + 1, perf_counter()
-            self.think(eagerly=spent < PATIENCE)
-            spent += perf_counter() - began
+            if spent < PATIENCE * (1 + 2 * (self.tick - start) / (tick - start)) / 3:
+                self.think(eagerly=True)
+                spent += perf_counter() - began
 
     def think(self, eagerly: bool, lull: float = inf) -> None:
         """Read the beliefs that are out of date: all of them, or those of the agents who have rested.
@@ -120,7 +122,9 @@ class Session:
             if not (quiet and now == stage.now) and (eagerly or rested):
                 scores = stage.world.scores() if stage.actor else {}
                 time = self.simulation.clock.time(stage.now)
-                reading = Reading(time, self.simulation.beliefs(name), stage.world.truth(), scores)
+                ticks = self.scene(name).tape.ticks
+                skipped = now is not None and len(ticks) > 1 and ticks[0] > now
+                reading = Reading(time, self.simulation.beliefs(name), stage.world.truth(), scores, skipped)
                 self._readings.append((name, reading))
                 self._read[name] = stage.now, stage.kernel.events, perf_counter(), perf_counter() - began
 

@@ -47,8 +47,7 @@ class Timeline:
         self.marks: list[tuple[Event, Point]] = []
         self.values: list[tuple[Event, Box]] = []
 
-    def draw(self, box: Box, view: View, mind: Mind | None, origin: str | None = None) -> None:
-        """`origin` is the date at time 0, if times are dates."""
+    def draw(self, box: Box, view: View, mind: Mind | None, remarks: Sequence[str] = ()) -> None:
         links = mind.links if mind else {}
         since = self.tape.trials[-1] if mind and not mind.lasting and self.tape.trials else -math.inf
         title, box = box, heading(self.canvas, box, "Timeline")
@@ -59,9 +58,7 @@ class Timeline:
         canvas, lanes = self.canvas, self._lanes(view.truth, links, most)
         fitting = most if len(lanes) <= most else int(box.h // ROW) - guessed
         shown = view.scroll("timeline", canvas, box, len(lanes), fitting)
-        remarks = [f"{len(shown)} of {len(lanes):,} rows"] * (len(shown) < len(lanes))
-        remarks += [f"seconds from {origin}"] * bool(origin)
-        if remarks:
+        if remarks := [f"{len(shown)} of {len(lanes):,} rows"] * (len(shown) < len(lanes)) + [*remarks]:
             summary(canvas, Box(title.x + 64, title.y, legend - title.x - 64, 16), remarks)
         several = len({lane.stream for lane in lanes}) > 1
         names = [f"{lanes[i].stream}: " * several + lanes[i].name for i in shown]
@@ -72,7 +69,7 @@ class Timeline:
         if not lanes:
             placeholder(canvas, plot, "Nothing has happened yet." if not self.tape.lanes else "All is quiet.")
         count = len(shown) + guessed
-        rows = plot._replace(h=min(plot.h, 30 * count)).grid(1, count) if count else []
+        rows = plot._replace(h=min(plot.h, 42 * count)).grid(1, count) if count else []
         guess = rows.pop(0) if guessed else None
         if guess:
             canvas.text("inferred", (gutter.right, guess.centre[1]), 11, BELIEF, RIGHT)

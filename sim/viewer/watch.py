@@ -79,18 +79,18 @@ def watch(
             simulation = None
             if not headless:
                 player = Player(take, speed or 1)
+                view.notice = f"{film.path.name} will be written when you close the window." if film else ""
                 with opened(pixels or USUAL) as window:
                     _present(window, player, view)
                 take, simulation = player.session.take, player.session.simulation
+            if folder or not simulation:
+                simulation = take.simulation()
             with progress("Running to the end", None):
-                if folder:
-                    report = recording.record(take.simulation(), folder)
-                else:
-                    report = (simulation or take.simulation()).run().report()
+                report = recording.record(simulation, folder) if folder else simulation.run().report()
         if film and inside:
             film.reserve(files)
         if film:
-            film.shoot(take, view, report["time"])
+            film.shoot(take, view, simulation)
     return report
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from whyworlds.viewer.canvas import CENTRE, LEFT, Canvas, Click
+from whyworlds.viewer.canvas import CENTRE, LEFT, RIGHT, Canvas, Click
 from whyworlds.viewer.geometry import Box, Point
 from whyworlds.viewer.lettering import figure
 from whyworlds.viewer.palette import BELIEF, INK, MUTED, PAPER, RULE, WHITE, Colour, tint
@@ -15,7 +15,7 @@ def heading(canvas: Canvas, box: Box, text: str, aside: str = "") -> Box:
     line, rest = box.cut_top(16, 4)
     used = canvas.text(text, line.at(0, 0.5), SMALL, MUTED, bold=True, room=line.w)
     if aside and line.w - used > 50:
-        canvas.text(aside, line.at(1, 0.5), SMALL, MUTED, 1, room=line.w - used - 12)
+        canvas.text(aside, line.at(1, 0.5), SMALL, MUTED, RIGHT, room=line.w - used - 12)
     return rest
 
 
@@ -43,10 +43,10 @@ def bar(canvas: Canvas, box: Box, share: float, colour: Colour) -> None:
         canvas.rect(box._replace(w=max(1.5, box.w * min(share, 1))), colour, 3)
 
 
-def tag(canvas: Canvas, text: str, right: Point, colour: Colour) -> float:
-    """A word on a tinted pill, which ends at `right`. Returns its width."""
+def tag(canvas: Canvas, text: str, at: Point, colour: Colour, align: float = RIGHT) -> float:
+    """A word on a tinted pill. Returns its width."""
     width = canvas.measure(text, 10, True) + 12
-    box = Box(right[0] - width, right[1] - 8, width, 16)
+    box = Box(at[0] - width * align, at[1] - 8, width, 16)
     canvas.rect(box, tint(colour), 8)
     canvas.text(text, box.centre, 10, colour, CENTRE, bold=True)
     return width

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
 
@@ -29,11 +29,6 @@ class Worker:
         return self.still and not self._orders
 
     @property
-    def idle(self) -> bool:
-        """Whether the beliefs have caught up too."""
-        return not (self._job or self._orders or self._stale)
-
-    @property
     def busy_for(self) -> float:
         return perf_counter() - self._began if self._job else 0
 
@@ -43,9 +38,9 @@ class Worker:
             self._orders.pop()
         self._orders.append((topic, order))
 
-    def collect(self, patience: float = 0) -> None:
+    def collect(self) -> None:
         """Take in what has been done, and raise what went wrong."""
-        if self._job and wait([self._job], patience).done:
+        if self._job and self._job.done():
             job, self._job = self._job, None
             job.result()
         self.player.session.collect()

@@ -55,6 +55,14 @@ def test_arrows_step_one_event_each_way(watching):
     assert counts == [1, 2, 3, 2, 1]
 
 
+def test_scripted_interventions_set_the_pace(watching):
+    presses = [{"at": 100 * index, "do": "press"} for index in range(1, 41)]
+    world = {"kind": "objects", "rules": [{"cause": "press", "effect": "lamp"}]}
+    user = watching({"until": 4000, "world": world, "interventions": presses}, playing=True)
+    user.wait(4)
+    assert 8 <= user.simulation.stage().kernel.events <= 16  # about three a second
+
+
 def test_restart_keeps_the_seed_and_n_changes_it(watching):
     user = watching(LAMP)
     user.press("end")

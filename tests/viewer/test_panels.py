@@ -101,6 +101,25 @@ def test_the_timeline_links_only_events_that_fit_a_rule_in_delay_and_context(mon
     assert [[round((x - plot.x) / plot.w * 10) for x, _ in pair] for pair in ends] == [[1, 3]]
 
 
+def test_a_row_that_has_gone_quiet_keeps_its_place_while_there_is_room():
+    tape, canvas = Tape(), Canvas(pygame.Surface((1000, 200)))
+    for time, name in ((0, "early"), (95, "late")):
+        tape.observe([Event(time, time, name)])
+    timeline = Timeline(canvas, tape, 90, 100, 100)
+    timeline.draw(canvas.box, View(), None)
+    assert [lane.name for lane in timeline.rows] == ["early", "late"]
+
+
+@pytest.mark.parametrize(("skipped", "corners"), [(False, 3), (True, 2)])
+def test_a_history_shows_a_step_only_where_it_is_known_to_be(monkeypatch, skipped, corners):
+    history, canvas, lines = History(), Canvas(pygame.Surface((400, 100))), []
+    history.add(0, {"h": 0})
+    history.add(10, {"h": 1}, skipped)
+    monkeypatch.setattr(canvas, "line", lambda points, *_: lines.append(points))
+    history.draw(canvas, canvas.box, {"h": (0, 0, 0)}, (0, 10))
+    assert len(lines[0]) == corners
+
+
 def test_what_the_window_remembers_is_bounded():
     tape, history = Tape(), History()
     for tick in range(20_000):

@@ -8,12 +8,13 @@ import pytest
 from PIL import Image, ImageSequence
 
 import whyworlds
+from whyworlds.viewer import encoders
 
+ROW = {name: [x, 0] for x, name in enumerate(["=a", "b", "c"])}
 CANS = {
     "until": 1,
-    "world": {"kind": "nitrox", "cans": ["=a", "b", "c"], "script": [{"at": 0.41, "explode": ["=a", "c"]}]},
+    "world": {"kind": "nitrox", "cans": ROW, "script": [{"at": 0.41, "explode": ["=a", "c"]}]},
 }
-CANS["world"]["cans"] = {name: [x, 0] for x, name in enumerate(CANS["world"]["cans"])}
 
 
 def film(path, scenario=CANS, **options):
@@ -67,6 +68,23 @@ def test_an_mp4_has_the_frames_of_the_gif(tmp_path):
     assert (about["fps"], about["size"], len(decoded)) == (10, (280, 180), len(frames))
 
 
+def test_a_film_that_the_encoder_gives_up_on_leaves_no_file(cli, tmp_path, monkeypatch):
+    pytest.importorskip("imageio_ffmpeg")
+    monkeypatch.setattr(encoders, "_H264", "-c:v missing")
+    outcome = cli("watch", "nitrox-chain", "--headless", "--stimulus", "--record", tmp_path / "x.mp4")
+    assert (outcome.code, list(tmp_path.iterdir())) == (1, [])
+    assert "Could not write" in outcome.err
+
+
+def test_a_film_ends_when_its_agent_does_though_another_goes_on(tmp_path):
+    agents = {"quick": {"kind": "planner"}, "slow": {"kind": "random"}}
+    scenario = {"until": 400, "world": {"kind": "navigation", "episodes": 1}, "agents": agents}
+    frames = film(tmp_path / "x.gif", scenario, fps=1, speed=10)
+    last = float(onsets(tmp_path / "x.gif")[-1]["time"])
+    assert last < 200
+    assert len(frames) == pytest.approx(last / 10 + 1.5 + 1, abs=1.1)
+
+
 def test_a_film_of_the_whole_window_gives_the_report_of_run(tmp_path):
     report = whyworlds.watch("stickball-common", 3, record=tmp_path / "x.gif", headless=True, fps=2)
     assert report == whyworlds.run("stickball-common", 3)
@@ -109,7 +127,10 @@ def test_a_mistake_gets_advice_and_leaves_no_files(cli, tmp_path, monkeypatch, o
     assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine")
 
 
-def test_run_never_imports_pygame():
-    code = "import sys, whyworlds.cli; whyworlds.run('nitrox-chain'); whyworlds.batch"
-    code += "; print('pygame' in sys.modules)"
+def test_run_and_batch_never_import_pygame(tmp_path):
+    code = f"""
+import sys, whyworlds.cli
+whyworlds.run("nitrox-chain")
+whyworlds.batch("nitrox-chain", runs=2, workers=1, out={str(tmp_path / "out")!r})
+print("pygame" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -26,7 +26,7 @@ class ExplanationsPanel(Panel[Explanations]):
 
     def note(self, belief: Explanations, reading: Reading) -> None:
         super().note(belief, reading)
-        self.history.add(reading.time, belief.answer)
+        self.history.add(reading.time, belief.answer, reading.skipped)
 
     def links(self) -> Iterator[Link]:
         for effect, causes in self.belief.causes.items():

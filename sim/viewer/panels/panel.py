@@ -22,6 +22,8 @@ class Reading(NamedTuple):
     beliefs: Beliefs
     truth: Truth
     scores: Mapping[str, float]
+    skipped: bool = False
+    """Whether events have gone by unread since the reading before."""
 
 
 class Link(NamedTuple):

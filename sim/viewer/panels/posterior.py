@@ -34,7 +34,8 @@ class PosteriorPanel(Panel[Posterior]):
 
     def note(self, belief: Posterior, reading: Reading) -> None:
         super().note(belief, reading)
-        self.history.add(reading.time, {each.name: each.probability for each in belief.hypotheses[:FOLLOWED]})
+        best = {each.name: each.probability for each in belief.hypotheses[:FOLLOWED]}
+        self.history.add(reading.time, best, reading.skipped)
 
     def links(self) -> Iterator[Link]:
         yield from (Link(*pair) for pair, p in self.belief.edges.items() if p > LIKELY)

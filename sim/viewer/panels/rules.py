@@ -7,7 +7,7 @@ from typing import NamedTuple
 from whyworlds.core.beliefs.rules import Rules
 from whyworlds.core.conditions import Range, show_context
 from whyworlds.core.rules import Rule, Term
-from whyworlds.viewer.canvas import RIGHT, Canvas
+from whyworlds.viewer.canvas import LEFT, RIGHT, Canvas
 from whyworlds.viewer.geometry import Box
 from whyworlds.viewer.lettering import figure, typeset
 from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, MUTED, RED, RULE, TRUTH, Colour
@@ -61,28 +61,23 @@ class RulesPanel(Panel[Rules]):
         if view.graph:
             draw_graph(canvas, box, GRAPH, rule_arrows(rules))
             return
-        listed = 20 + sum(_height(canvas, rule, box.w) for rule in rules[:MOST_LISTED])
         if self.changes and box.h > 140:
-            spare = box.h * 0.6 - listed
+            spare = box.h * 0.6 - _listed(canvas, rules, box.w)
             lines = min(len(self.changes), max(1 if box.h < 400 else 3, int(spare // CHANGE)))
             strip, box = box.cut_bottom(CHANGE * lines + 4, 4)
             self._draw_changes(canvas, strip, lines)
         if not rules:
             placeholder(canvas, box, "No rule yet.")
             return
-        spare = box.h - listed - 2
-        if spare > LEAST_GRAPH or box.h > 250:  # a long list has to scroll, so it may as well share
-            graph, box = box.cut_top(spare if spare > LEAST_GRAPH else box.h * 0.36, 6)
-            draw_graph(canvas, graph, GRAPH, rule_arrows(rules))
         verdicts = self.belief.verdicts(self.reading.truth) if view.truth else None
-        draw_rules(canvas, heading(canvas, box, "Rules", f"{len(rules):,}"), rules, view, self.key, verdicts)
+        draw_rules(canvas, box, rules, view, self.key, verdicts)
 
     def _draw_changes(self, canvas: Canvas, box: Box, lines: int) -> None:
         divider, box = box.cut_top(1, 3)
         canvas.rect(divider, RULE)
         for (time, verb, rule), line in zip(reversed(self.changes), box.grid(1, lines), strict=False):
             label, line = line.cut_left(canvas.measure("narrowed", 10, True) + 12, 6)
-            tag(canvas, verb, label.at(1, 0.5), COLOURS.get(verb, HIDDEN))
+            tag(canvas, verb, label.at(0, 0.5), COLOURS.get(verb, HIDDEN), LEFT)
             used = canvas.text(f"by {figure(time)}", line.at(1, 0.5), SMALL, MUTED, RIGHT)
             line = line.cut_right(used, 10)[1]
             line = line.cut_left(_draw_headline(canvas, rule, line, SMALL), 6)[1]
@@ -97,7 +92,14 @@ def draw_rules(
     view: View,
     key: str,
     verdicts: Sequence[str] | None = None,
+    colour: Colour = BELIEF,
 ) -> None:
+    """A list, under their graph if there is room."""
+    spare = box.h - _listed(canvas, rules, box.w) - 2
+    if spare > LEAST_GRAPH or box.h > 250:  # a long list has to scroll, so it may as well share
+        graph, box = box.cut_top(spare if spare > LEAST_GRAPH else box.h * 0.36, 6)
+        draw_graph(canvas, graph, GRAPH, rule_arrows(rules), colour)
+    box = heading(canvas, box, "Rules", f"{len(rules):,}")
     first = max(0, min(view.scrolls.get(key, 0), len(rules) - 1))
     fitting, left = 0, box.h + 4
     for rule in [*rules[first : first + MOST_LISTED], *reversed(rules[max(0, first - MOST_LISTED) : first])]:
@@ -112,10 +114,10 @@ def draw_rules(
         used = _draw_headline(canvas, rule, line.cut_right(used)[1], 12)
         if _beside(canvas, rule, box.w):
             canvas.text(_details(rule), (line.x + used + 10, line.centre[1]), SMALL, MUTED)
-        for text, colour, lines in _below(canvas, rule, box.w):
+        for text, ink, lines in _below(canvas, rule, box.w):
             part, below = below.cut_top(min(lines * LINE, below.h + 2))
             if part.h >= LINE - 2:
-                canvas.paragraph(text, part, SMALL, colour)
+                canvas.paragraph(text, part, SMALL, ink)
         box = box.cut_top(_height(canvas, rule, box.w))[1]
 
 
@@ -140,6 +142,11 @@ def _below(canvas: Canvas, rule: Rule, room: float) -> list[tuple[str, Colour, i
 
 def _height(canvas: Canvas, rule: Rule, room: float) -> float:
     return ROW + LINE * sum(lines for *_, lines in _below(canvas, rule, room))
+
+
+def _listed(canvas: Canvas, rules: Sequence[Rule], room: float) -> float:
+    """The height of a list, with its heading."""
+    return 20 + sum(_height(canvas, rule, room) for rule in rules[:MOST_LISTED])
 
 
 def _context(rule: Rule) -> str:

@@ -8,7 +8,7 @@ from whyworlds.viewer.palette import INK, TRUTH
 from whyworlds.viewer.panels.graph import Arrow, draw_graph
 from whyworlds.viewer.panels.rules import draw_rules, rule_arrows
 from whyworlds.viewer.view import View
-from whyworlds.viewer.widgets import heading, placeholder
+from whyworlds.viewer.widgets import placeholder
 
 
 def draw_truth(canvas: Canvas, box: Box, truth: Truth, view: View) -> None:
@@ -20,10 +20,7 @@ def draw_truth(canvas: Canvas, box: Box, truth: Truth, view: View) -> None:
         room = box._replace(h=max(box.h * 0.4, 12 * LEADING)) if structure else box
         box = box.cut_top(canvas.paragraph(typeset(" ".join(sentences)), room, 12, INK), 8)[1]
     if truth.rules and not view.graph:
-        if box.h > 250:
-            graph, box = box.cut_top(box.h * 0.4, 6)
-            draw_graph(canvas, graph, "Causes", rule_arrows(truth.rules), TRUTH)
-        draw_rules(canvas, heading(canvas, box, "Rules", f"{len(truth.rules):,}"), truth.rules, view, "truth")
+        draw_rules(canvas, box, truth.rules, view, "truth", colour=TRUTH)
     elif structure:
         links = rule_arrows(truth.rules) if truth.rules else [Arrow(*edge) for edge in truth.edges or ()]
         draw_graph(canvas, box, "Causes", links, TRUTH)
