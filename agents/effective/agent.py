@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from whyworlds.agents.effective.findings import Evidence
 from whyworlds.agents.effective.memory import Memory
 from whyworlds.agents.effective.review import Review, review
 from whyworlds.agents.effective.timeline import Timeline
+from whyworlds.agents.effective.trials import Evidence
 from whyworlds.agents.effective.wording import rules
 from whyworlds.core.agent import Agent, Briefing
 from whyworlds.core.beliefs.rules import Rules

@@ -1,11 +1,13 @@
 """How easily a link's timing could have come about with no cause at work."""
 
+from functools import cached_property
 from math import inf, log
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from whyworlds.agents.effective.links import Link
+from whyworlds.agents.effective.rounds import Rounds, rounds
 from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
 from whyworlds.core.delays import Floats
 
@@ -51,15 +53,30 @@ class Chance:
         return all(2 * link.delay < self.calm(cause) for cause in link.causes)
 
     def beat(self, link: Link) -> int:
-        """The period of a schedule that the cause or the effect keeps, or 0."""
-        return max(map(self._beat, (*link.causes, link.effect)))
+        """The period of a schedule that the whole stream, the cause or the effect keeps, or 0."""
+        return self._rounds.period if self._rounds else max(map(self._beat, (*link.causes, link.effect)))
 
     def crosses(self, link: Link, rows: Ints) -> bool:
-        """Whether the link reaches from one round of a schedule into another. Rounds run from the first event."""
-        if not ((beat := self.beat(link)) and len(rows)):
+        """Whether the link reaches from one round of a schedule into another."""
+        if not (len(rows) and (beat := self.beat(link))):
             return False
-        phase = int(self.timeline.age(rows[-1:])[0]) % beat
+        phase = (int(self.timeline.age(rows[-1:])[0]) - (self._rounds.start if self._rounds else 0)) % beat
         return phase + link.delay >= beat or phase < link.within
+
+    def by_the_clock(self, link: Link, rows: Ints) -> bool:
+        """Whether the link only says that the next round opens after the pause."""
+        schedule, sets = self._rounds, self.timeline.memory.sets
+        if not schedule or link.effect not in schedule.openers or link.high + link.within < schedule.pause:
+            return False
+        # A state that runs through its values, as a traffic light does, is its own clock.
+        cycles = all(
+            sets.get(name) == sets.get(link.effect, "") for name in schedule.openers.union(link.causes)
+        )
+        return not (cycles and link.delay < schedule.period) and self.crosses(link, rows)
+
+    @cached_property
+    def _rounds(self) -> Rounds | None:
+        return rounds(self.timeline)
 
     def rivalled(self, link: Link, rows: Ints, worked: Flags) -> bool:
         """Whether something else comes on time when the effect does not, so that the timing shows nothing."""

@@ -44,10 +44,17 @@ class Diachronic:
                 rows = rows[timeline.among(member, rows, -link.within, 0)]
         return rows[timeline.latest(rows, rows) == rows]
 
-    def conjunction(self, link: Link, rows: Ints, worked: Flags) -> Link | None:
-        """The link with those further causes that came shortly before each success, but not each failure."""
-        timeline, successes, failures = self.timeline, rows[worked], rows[~worked]
-        sample = successes[-SAMPLE:]
+    def conjunctions(self, link: Link, rows: Ints, worked: Flags) -> Iterator[Link]:
+        """The link with more and more of the events that came before each success, but not each failure."""
+        spans = self._partners(link, rows[worked])
+        # What a setting adds, a context can usually say, so the events that set nothing go first.
+        plain = {name: span for name, span in spans.items() if name not in self.timeline.memory.sets}
+        for partners in (plain, spans) if len(plain) < len(spans) else (plain,):
+            yield from self._conjoined(link, dict(partners), rows[~worked])
+
+    def _partners(self, link: Link, successes: Ints) -> dict[str, int]:
+        """Each event that came before every success, and the longest that it did so by."""
+        timeline, sample = self.timeline, successes[-SAMPLE:]
         index, earlier, _ = timeline.before(sample, 2 * SAMPLE)
         present = np.unique(timeline.label[earlier] * len(sample) + index) // len(sample)
         spans = {}
@@ -61,7 +68,11 @@ class Diachronic:
                 and 2 * len(set(last)) > len(last)
             ):
                 spans[name] = int((timeline.tick[successes] - timeline.tick[last]).max())
-        causes, within = link.causes, 0
+        return spans
+
+    def _conjoined(self, link: Link, spans: dict[str, int], failures: Ints) -> Iterator[Link]:
+        """Adds the partner that the most failures lacked, then the next."""
+        timeline, causes, within = self.timeline, link.causes, 0
         while len(failures) and spans and len(causes) <= MOST_PARTNERS:
             left = {
                 name: failures[timeline.among(timeline.rows(name), failures, -max(span, within), 0)]
@@ -73,7 +84,7 @@ class Diachronic:
             if len(left[best]) == len(failures):
                 break
             causes, within, failures = (*causes, best), max(within, spans.pop(best)), left[best]
-        return link._replace(causes=tuple(sorted(causes)), within=within) if len(causes) > 1 else None
+            yield link._replace(causes=tuple(sorted(causes)), within=within)
 
     def _votes(self, effect: str, rows: Ints, reach: int, near: bool) -> Iterator[tuple[Link, int]]:
         timeline = self.timeline

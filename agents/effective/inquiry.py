@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from whyworlds.agents.effective.chance import SAMPLE
-from whyworlds.agents.effective.findings import Evidence, Finding, Trial
+from whyworlds.agents.effective.findings import Finding
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.timeline import Flags, Ints
+from whyworlds.agents.effective.trials import Evidence, Trial
 
-ROUNDS = 6
+ATTEMPTS = 6
 """How often the search starts afresh from the occurrences that are still unexplained."""
 LEAST_SAMPLE, MOST_SAMPLE = 128, 1024
 PAUSE = 1.5
@@ -53,12 +54,14 @@ class Inquiry:
         if self._fresh or not all(self._evidence.trial(link).steady for link in self._known):
             self._look_back(self._rows)
         # A single cause that has always held comes before a conjunction, and both before a change of law.
-        for _ in range(ROUNDS):
+        for _ in range(ATTEMPTS):
             self._account.clear()
             self._unexplained[:] = True
-            self._sweep(self._single, trusting)
+            self._sweep(lambda trial: None if trial.crosses else self._single(trial), trusting)
             if not (self._asked and self._look_back(self._rows[self._unexplained])):
                 break
+        self._sweep(lambda trial: None if trial.crosses else trial.joint, trusting)
+        self._sweep(lambda trial: self._single(trial) if trial.crosses else None, trusting)
         self._sweep(lambda trial: trial.joint, trusting)
         self._sweep(lambda trial: trial.steady or trial.changed, trusting)
         self._prune()
@@ -90,6 +93,8 @@ class Inquiry:
                 if self._fruitless[stateful] >= FRUITLESS and not trial.worked.all():
                     continue
                 if not (trial.reaches & self._unexplained).any():
+                    continue
+                if trial.by_the_clock:
                     continue
                 if trial.scheduled and not (trusting and (trial.worked.all() or trial.reaches.all())):
                     continue
@@ -141,7 +146,11 @@ class Inquiry:
                 continue
             used.add(cause)
             trial = self._evidence.trial(link)
-            if not trial.worked.all() or (stateful and self._timeline.repeats(trial.rows[-SAMPLE:])):
+            if (
+                not trial.worked.all()
+                or trial.crosses
+                or (stateful and self._timeline.repeats(trial.rows[-SAMPLE:]))
+            ):
                 continue
             if (finding := trial.steady) and not finding.doubtful:
                 spares.append(replace(finding, spare=True))

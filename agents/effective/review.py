@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.effective.findings import Evidence, Finding
+from whyworlds.agents.effective.findings import Finding
 from whyworlds.agents.effective.inquiry import Inquiry
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
 from whyworlds.agents.effective.staging import staging
+from whyworlds.agents.effective.trials import Evidence
 
 MOST_IMPLIED = 256
 """The shortest chains are followed first."""

@@ -5,59 +5,74 @@ at a constant delay. But as every value does so alike, none of them makes any di
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from whyworlds.agents.effective.chance import FOLLOWERS, SAMPLE
-from whyworlds.agents.effective.findings import Evidence, Finding
+from whyworlds.agents.effective.findings import Finding
 from whyworlds.agents.effective.timeline import Ints, Timeline
+from whyworlds.agents.effective.trials import Evidence
+from whyworlds.core.events import Value
 
 
 def staging(found: Sequence[Finding], evidence: Evidence) -> list[Finding]:
     """The findings that only describe how the scene is set."""
-    timeline, sets = evidence.timeline, evidence.timeline.memory.sets
-    causes = {cause for finding in found for cause in finding.link.causes}
-    contexts = {name for finding in found for name in finding.verdict.names}
-    values = defaultdict(list)
-    for label in filter(sets.__contains__, timeline.names):
-        values[sets[label]].append(label)
-    heralds = {
-        state: shown
-        for state, labels in values.items()
-        if found and len(labels) > 1 and (shown := _heralded(timeline, labels, causes))
-    }
-    # One switch that clicks both ways is no stage, unless some rule depends on where it stands.
-    if len(heralds) < 2 and contexts.isdisjoint(heralds):
-        return []
+    props, shown = _scene(found, evidence.timeline)
 
     def describes(finding: Finding) -> bool:
         link = finding.link
-        if any(link.effect in heralds.get(sets.get(cause, ""), ()) for cause in link.causes):
+        if not props.isdisjoint(link.causes) and (link.effect in shown or finding.spare):
             return True
-        setting = sets.get(link.effect) in heralds
-        if setting and (finding.doubtful or all(sets.get(cause) in heralds for cause in link.causes)):
+        setting = link.effect in props
+        if setting and (finding.doubtful or props.issuperset(link.causes)):
             return True
-        staged = setting or any(link.effect in shown for shown in heralds.values())
-        return staged and evidence.chance.crosses(link, evidence.trial(link).rows)
+        return (setting or link.effect in shown) and evidence.trial(link).crosses
 
     return list(filter(describes, found))
 
 
+def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[str]]:
+    """The events that set the scene, and the causes that are then shown."""
+    causes = {cause for finding in found for cause in finding.link.causes}
+    contexts = {name for finding in found for name in finding.verdict.names}
+    sets = timeline.memory.sets
+    settings = [label for label in timeline.names if label in sets] if found else []
+    values = defaultdict(list)
+    for label in settings:
+        values[sets[label]].append(label)
+    heralds = {state: shown for state in values if (shown := _heralded(timeline, values[state], causes))}
+    # One switch that clicks both ways is no stage, nor is a chain of measurements, unless a rule tests them.
+    if contexts.isdisjoint(heralds) and sum(len(values[state]) > 1 for state in heralds) < 2:
+        return set(), set()
+    props = {label for state in heralds for label in values[state]}
+    shown = set[str]().union(*heralds.values())
+    # An effect is set back, as a lamp is turned off, along with the rest of the scene.
+    cues = shown - props
+    for label in settings:
+        if any(all(cues & names for names in after) for _, after in _on_time(timeline, timeline.rows(label))):
+            props.add(label)
+    return props, shown
+
+
 def _heralded(timeline: Timeline, labels: Sequence[str], causes: set[str]) -> set[str]:
-    """The events that come at a fixed time after every setting of a state, whichever value it took."""
-    rows: Ints = np.sort(np.concatenate([timeline.rows(label) for label in labels]))
+    """The causes that come at a fixed time after every setting of a state, whichever value it took."""
+    for rows, followers in _on_time(timeline, np.sort(np.concatenate([timeline.rows(x) for x in labels]))):
+        after: dict[str, set[Value | None]] = defaultdict(set)
+        for row, names in zip(rows.tolist(), followers, strict=True):
+            for name in names & causes:
+                after[name].add(timeline.memory.events[row].value)
+        if any(len(values) > 1 for name, values in after.items() if name not in labels):
+            return set(after)
+    return set()
+
+
+def _on_time(timeline: Timeline, rows: Ints) -> Iterator[tuple[Ints, list[set[str]]]]:
+    """For each delay after which these events are always followed by something: those due, and what came."""
     rows = rows[timeline.tick[rows] < timeline.tick[-1]][-4 * SAMPLE :]
     for lag in np.unique(timeline.after(rows[:1], FOLLOWERS)[1]).tolist():
         slack = int(timeline.slack(lag))
         due = rows[timeline.tick[rows] + lag <= timeline.tick[-1]]
         followers = timeline.labels_at(due, lag - slack, lag + slack)
-        after = defaultdict(set)
-        for value, codes in zip(timeline.label[due].tolist(), followers, strict=True):
-            for code in codes:
-                after[timeline.names[code]].add(value)
-        if all(followers) and any(
-            len(after[name]) > 1 for name in causes.intersection(after).difference(labels)
-        ):
-            return causes.intersection(after)
-    return set()
+        if all(followers):
+            yield due, [{timeline.names[code] for code in codes} for codes in followers]

@@ -98,6 +98,11 @@ class Timeline:
         """The ticks from the first event of each row's episode."""
         return self.tick[rows] - self._ticks[np.searchsorted(self._keys, self._episode[rows] * self._stride)]
 
+    def longest_episode(self) -> Ints:
+        """Its events, without the set-up."""
+        episodes = self._episode[self._order]
+        return self._order[episodes == np.bincount(episodes, minlength=1).argmax()]
+
     def gaps(self, rows: Ints) -> Ints:
         """The ticks between each of these events and the next of them in its episode."""
         rows = self._by_episode(rows)

@@ -12,7 +12,8 @@ from whyworlds.core.events import Event, delivery_order
 from whyworlds.core.world import Description
 
 CLOCK = Clock()
-LAYOUTS = ["regular", "irregular", "whole-gaps", "streams", "streams-in-turn", "overlapping"]
+STYLES = ["tables", "clauses", "ranges", "chains", "conjunctions", "resets"]
+LAYOUTS = ["regular", "irregular", "whole-gaps", "streams", "overlapping"]
 
 
 def event(time, name, value=None, stream="", **fields):
@@ -36,7 +37,7 @@ def learn(events, until=None, **params):
 
 
 class Law(NamedTuple):
-    cause: str
+    causes: tuple
     effect: str
     delay: float
     works: frozenset
@@ -44,70 +45,128 @@ class Law(NamedTuple):
 
 
 class World:
-    def __init__(self, seed):
-        self.random = draw = random.Random(seed)
+    """Each style adds one feature to single causes with shared effects and contexts over a few states.
+
+    tables: any truth table, exclusive or included. clauses: an OR of ANDs, with negations.
+    ranges: a measurement within bounds. chains: effects are causes too. conjunctions: pairs of causes.
+    resets: effects set states, which the experimenter sets back before each episode.
+    """
+
+    def __init__(self, style, seed):
+        self.random = draw = random.Random(f"{style} {seed}")
+        self.style = style
         self.domains = {
             f"s{i}": ["off", "on"] if draw.random() < 0.75 else ["red", "green", "blue"]
-            for i in range(draw.randint(1, 4))
+            for i in range(draw.randint(0, 2 if style == "ranges" else 4))
         }
+        if style == "ranges":
+            self.domains["x"] = [i * 1.5 - 3 for i in range(draw.randint(4, 12))]
         self.rows = list(product(*self.domains.values()))
         self.unit = draw.choice([1, 1, 1, 0.001, 0.37, 3600])
-        self.causes = [f"c{i}" for i in range(draw.randint(1, 4))]
-        effects = [draw.choice([f"e{i}", f"e{i}", f"lamp{i}=lit"]) for i in range(draw.randint(1, 4))]
+        roots = [(f"c{i}",) for i in range(draw.randint(1, 4))]
+        pairs = [(f"a{i}", f"b{i}") for i in range(draw.randint(1, 2) if style == "conjunctions" else 0)]
+        self.shown = [*roots, *pairs, *((half,) for pair in pairs for half in pair)]
+        stateful = 1 if style == "resets" else 0.3
+        effects = [f"e{i}=lit" if draw.random() < stateful else f"e{i}" for i in range(draw.randint(1, 4))]
+        delays = draw.choice([[1, 2, 3], [1, 2, 3, 4, 5, 6], [0.25, 0.5, 1.5, 2.75, 4.2]])
         links = {
-            (cause, draw.choice(effects), draw.randint(1, 6))
-            for cause in self.causes
+            (causes, draw.choice(effects), draw.choice(delays))
+            for causes in roots + pairs
             for _ in range(draw.choice([1, 1, 2]))
         }
-        self.laws = [Law(c, e, d * self.unit, self._table()) for c, e, d in sorted(links)]
+        self.laws = [Law(c, e, d, self._context()) for c, e, d in sorted(links)]
+        for i in range(draw.randint(1, 3) if style == "chains" else 0):
+            # A middle event is also shown by itself, or it would not be seen in every context.
+            self.shown.append((draw.choice(self.laws).effect,))
+            self.laws.append(Law(self.shown[-1], f"f{i}", draw.choice(delays), self._context()))
+        self.shown = list(dict.fromkeys(self.shown))
 
-    def _table(self):
-        draw = self.random
-        columns = draw.sample(range(len(self.domains)), draw.randint(0, min(3, len(self.domains))))
-        cells = sorted({tuple(row[i] for i in columns) for row in self.rows})
-        chosen = draw.sample(cells, draw.randint(1, max(1, len(cells) - 1)))
-        return frozenset(row for row in self.rows if tuple(row[i] for i in columns) in chosen)
+    def _context(self):
+        draw, domains = self.random, list(self.domains.values())
 
-    def log(self, layout, repeats=2):
-        """Each cause in each context. The states are set by ordinary events just before it."""
-        draw, unit = self.random, self.unit
-        episodes = [(cause, row) for cause in self.causes for row in self.rows for _ in range(repeats)]
-        if draw.random() < 0.75:
+        def columns(least):
+            return draw.sample(
+                range(len(domains)), draw.randint(min(least, len(domains)), min(3, len(domains)))
+            )
+
+        def allowed(values):
+            if not isinstance(values[0], str):
+                low, high = sorted(draw.sample(range(len(values)), 2))
+                return values[low : high + 1]
+            value = draw.choice(values)
+            return [value] if draw.random() < 0.7 else [other for other in values if other != value]
+
+        if self.style == "tables":
+            tested = columns(0)
+            cells = sorted({tuple(row[i] for i in tested) for row in self.rows})
+            chosen = draw.sample(cells, draw.randint(1, max(1, len(cells) - 1)))
+            clauses = [{i: [value] for i, value in zip(tested, cell, strict=True)} for cell in chosen]
+        else:
+            clauses = [{i: allowed(domains[i]) for i in columns(1)} for _ in range(draw.randint(0, 3))] or [
+                {}
+            ]
+        return frozenset(row for row in self.rows if any(all(row[i] in c[i] for i in c) for c in clauses))
+
+    def log(self, layout, order=0):
+        """Each cause at least twice in each context. The states are set by ordinary events just before it."""
+        draw = self.random = random.Random(f"{self.laws[0].delay} {len(self.rows)} {self.unit} {order}")
+        episodes = [*product(self.shown, self.rows, range(draw.choice([2, 2, 3])))]
+        if draw.random() < 0.8:
             draw.shuffle(episodes)
         stagger, only_changes, forced = draw.choice([0, 0.1]), draw.random() < 0.3, draw.random() < 0.2
-        events, start, states = [], 0, {}
-        for index, (cause, row) in enumerate(episodes):
-            stream = str(index) if layout.startswith("streams") else ""
-            for place, (name, value) in enumerate(zip(self.domains, row, strict=True)):
-                if not only_changes or states.get((stream, name)) != value:
-                    events.append(event((start + place * stagger) * unit, name, value, stream))
-                states[stream, name] = value
-            at = (start + 1) * unit
-            events.append(event(at, cause, None, stream, forced=forced))
+        events, start, states, apart = [], 0, {}, draw.choice([0, 0.5])
+        resets = sorted({law.effect[:2] for law in self.laws}) if self.style == "resets" else []
+
+        def happen(time, label, value=None, **fields):
+            name, _, text = label.partition("=")
+            events.append(event(time * self.unit, name, text or value, stream, **fields))
+            states[stream, name] = text or value
+
+        def follow(time, causes):
             for law in self.laws:
-                if law.cause == cause and row in law.works:
-                    name, _, value = law.effect.partition("=")
-                    events.append(event(at + law.delay, name, value or None, stream))
+                if law.causes == causes and row in law.works and (law.effect, time + law.delay) not in done:
+                    done.add((law.effect, time + law.delay))
+                    happen(time + law.delay, law.effect)
+                    follow(time + law.delay, (law.effect,))
+
+        for index, (causes, row, _) in enumerate(episodes):
+            stream, done = str(index) if layout == "streams" else "", set()
+            settings = [*zip(self.domains, row, strict=True), *((name, "dark") for name in resets)]
+            for place, (name, value) in enumerate(settings):
+                if not only_changes or states.get((stream, name)) != value:
+                    happen(start + place * stagger, name, value)
+            for place, cause in enumerate(causes):
+                happen(start + 1 + place * apart, cause, forced=forced)
+            follow(start + 1 + place * apart, causes)
             start += {
                 "streams": 0,
-                "irregular": draw.uniform(10, 40),
-                "whole-gaps": draw.randint(15, 60),
-                "overlapping": draw.uniform(1.1, 4),
-            }.get(layout, 20)
-        return events, (start + 10) * unit
+                "irregular": draw.uniform(30, 80),
+                "whole-gaps": draw.randint(30, 90),
+                "overlapping": draw.uniform(2.1, 5),
+            }.get(layout, 50)
+        return events, (start + 30) * self.unit
 
     def missed(self, rules):
         """The laws for which no rule has the right delay and truth table."""
         return [law for law in self.laws if not any(self._states(rule, law) for rule in rules)]
 
     def false(self, rules):
-        return [r for r in rules if not r.implied and not any(self._links(r, law) for law in self.laws)]
+        """The direct rules that are no law. Watching cannot tell a fork from a chain through its first effect."""
+        forks = [
+            Law((first.effect,), second.effect, second.delay - first.delay, second.works)
+            for first, second in product(self.laws, repeat=2)
+            if first.causes == second.causes and first.delay < second.delay
+        ]
+        return [
+            r for r in rules if not r.implied and not any(self._links(r, law) for law in self.laws + forks)
+        ]
 
     def _links(self, rule, law):
-        on_time = abs(rule.delay.mean - law.delay) < 3e-6
-        return rule.cause == [law.cause] and rule.effect == law.effect and on_time
+        on_time = abs(rule.delay.mean - law.delay * self.unit) < 3e-6
+        return tuple(rule.cause) == law.causes and rule.effect == law.effect and on_time
 
     def _states(self, rule, law):
         return self._links(rule, law) and all(
-            holds(rule.when, dict(zip(self.domains, row, strict=True))) == (row in law.works) for row in self.rows
+            holds(rule.when, dict(zip(self.domains, row, strict=True))) == (row in law.works)
+            for row in self.rows
         )

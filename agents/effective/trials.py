@@ -1,0 +1,253 @@
+"""Puts one link to the test against the timeline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance
+from whyworlds.agents.effective.diachronic import Diachronic
+from whyworlds.agents.effective.findings import Finding, Lags
+from whyworlds.agents.effective.links import Link
+from whyworlds.agents.effective.memory import NONE
+from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
+from whyworlds.agents.effective.verdicts import (
+    OLDER,
+    RECENT,
+    STRAINED,
+    Hearing,
+    Instance,
+    Table,
+    Verdict,
+    entropy,
+    thinned,
+)
+
+
+class Evidence:
+    """What all the trials of one review share."""
+
+    def __init__(
+        self, timeline: Timeline, least: int, now: int, lasting: bool, known: Mapping[Link, Finding]
+    ) -> None:
+        self.timeline, self.least, self.now, self.known = timeline, least, now, known
+        self.lasting = lasting
+        """What a lasting review counts is never counted again, so it waits for each window to close."""
+        self.chance = Chance(timeline, least)
+        self.diachronic = Diachronic(self.chance, least)
+        self._trials: dict[Link, Trial] = {}
+        self._tables: dict[bytes, Table] = {}
+        self._occasions: dict[tuple[tuple[str, ...], int], Ints] = {}
+
+    def trial(self, link: Link) -> "Trial":
+        if link not in self._trials:
+            if (key := (link.causes, link.within)) not in self._occasions:
+                self._occasions[key] = self.diachronic.occasions(link)
+            self._trials[link] = Trial(self, link, self._occasions[key])
+        return self._trials[link]
+
+    def table(self, rows: Ints) -> Table:
+        if (key := rows.tobytes()) not in self._tables:
+            self._tables[key] = Table(self.timeline.states(rows))
+        return self._tables[key]
+
+
+class Trial:
+    """The instances of a link whose outcome is in, and what they show."""
+
+    def __init__(self, evidence: Evidence, link: Link, rows: Ints) -> None:
+        self._evidence, self.link, timeline = evidence, link, evidence.timeline
+        self._timeline, self.known = timeline, evidence.known.get(link)
+        self._effects = timeline.effects(link.effect)
+        answers = timeline.first(self._effects, rows, link.low, link.high)
+        due = timeline.tick[rows] + (link.high if evidence.lasting else link.delay + timeline.tolerance)
+        settled = due <= evidence.now
+        if not evidence.lasting:
+            settled |= answers != NONE
+        if not settled.all():
+            timeline.next_due = min(timeline.next_due, int(due[~settled][0]))
+        self._causes = rows
+        self.rows, self._answers = rows[settled], answers[settled]
+        self.worked: Flags = self._answers != NONE
+        self.successes = int(self.worked.sum())
+        self.searched = False
+
+    @cached_property
+    def steady(self) -> Finding | None:
+        """The finding, if the link has held in one context all along, or ever since it was last found to."""
+        if self.known and not self.known.doubtful:
+            verdict, fresh = self.known.verdict, self._instances(self._fresh)
+            if all(verdict.predicts(instance.states) == instance.worked for instance in fresh):
+                return self._extended(self.known, verdict)
+        if not self.known and self.successes < self._evidence.least:
+            return None
+        chance = self._evidence.chance
+        coincidence = 0 if chance.quiet(self.link) else chance.coincidence(self.link)
+        if not self.known and len(self.rows) > RECENT + 2 * OLDER:
+            # Most links fall on their latest instances alone.
+            latest = self._hear(slice(-RECENT, None))
+            if self.worked[-RECENT:].sum() >= SAMPLE and not latest.steady(coincidence, self.stands_out):
+                self.searched = latest.searched
+                return None
+        verdict = self._hearing.steady(coincidence, self.stands_out)
+        self.searched = self._hearing.searched
+        return verdict and self._found(verdict)
+
+    @cached_property
+    def changed(self) -> Finding | None:
+        """The finding, if the link holds now though it once did not."""
+        if not self.known and self.worked[-RECENT:].sum() < self._evidence.least:
+            return None
+        hearing = self._hearing if self.known else self._hear(slice(-RECENT, None))
+        verdict = hearing.changed()
+        self.searched = hearing.searched
+        return verdict and self._found(verdict)
+
+    @cached_property
+    def joint(self) -> Finding | None:
+        """The finding for the link with further causes, if its failures lacked them."""
+        evidence = self._evidence
+        if len(self.link.causes) > 1 or not evidence.least <= self.successes < len(self.rows):
+            return None
+        links = evidence.diachronic.conjunctions(self.link, self.rows, self.worked)
+        trials = (
+            trial for trial in map(evidence.trial, links) if not (trial.by_the_clock or trial.scheduled)
+        )
+        finding = next(filter(None, (trial.steady for trial in trials)), None)
+        if not finding:
+            return None
+        cost = finding.verdict.cost + (len(finding.link.causes) - 1) * log(len(self._timeline.names))
+        verdict = finding.verdict._replace(cost=cost, gain=entropy(self.successes, len(self.rows)) - cost)
+        return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
+
+    def doing_without(self, finding: Finding, states: set[str]) -> Finding:
+        """The finding, with a context that avoids these states if the instances allow it as well."""
+        verdict = finding.verdict
+        kept = self.known and verdict is self.known.verdict
+        if kept or verdict.since is not None or states.isdisjoint(verdict.names):
+            return finding
+        other = self._hearing.avoiding(states).steady(0)
+        if not other or not other.names & states < verdict.names & states:
+            return finding
+        return replace(finding, verdict=other)
+
+    @cached_property
+    def reaches(self) -> Flags:
+        """Which of the effect's occurrences came on time after the cause."""
+        return self._timeline.among(self._causes, self._effects, -self.link.high, -self.link.low)
+
+    def explains(self, finding: Finding) -> Flags:
+        if finding.verdict.since is None and not finding.verdict.strays:
+            return self.reaches
+        causes = self._causes[self._credited(finding.verdict, self._causes)]
+        return self._timeline.among(causes, self._effects, -self.link.high, -self.link.low)
+
+    def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
+        ticks = self._timeline.tick[rows]
+        credited = ~np.isin(ticks, verdict.strays) if verdict.strays else np.ones(len(rows), bool)
+        return credited if verdict.since is None else credited & (ticks >= verdict.since)
+
+    @cached_property
+    def _fresh(self) -> slice:
+        """The instances that the last review did not have."""
+        last = self.known.history[-1].tick if self.known else None
+        return slice(
+            0 if last is None else np.searchsorted(self._timeline.tick[self.rows], last, "right"), None
+        )
+
+    @cached_property
+    def stands_out(self) -> bool:
+        sure = self.known and not self.known.doubtful
+        return bool(sure or self._evidence.chance.stands_out(self.link, self.rows, self.worked))
+
+    @cached_property
+    def crosses(self) -> bool:
+        return self._evidence.chance.crosses(self.link, self.rows[self.worked])
+
+    @cached_property
+    def by_the_clock(self) -> bool:
+        return self._evidence.chance.by_the_clock(self.link, self.rows[self.worked])
+
+    @cached_property
+    def scheduled(self) -> bool:
+        """Whether a schedule alone would give this timing, from one of its rounds to a later one."""
+        return self.crosses and not self.stands_out
+
+    @cached_property
+    def _history(self) -> Sequence[Instance]:
+        return thinned([*(self.known.history if self.known else ()), *self._instances(self._fresh)])
+
+    @cached_property
+    def _hearing(self) -> Hearing:
+        if not self.known and len(self._history) == len(self.rows):
+            return self._hear(slice(None))
+        return self._hearing_of(self._history, Table([instance.states for instance in self._history]))
+
+    def _hear(self, part: slice) -> Hearing:
+        return self._hearing_of(self._instances(part), self._evidence.table(self.rows[part]))
+
+    def _hearing_of(self, history: Sequence[Instance], table: Table) -> Hearing:
+        # That the lamp was off is no reason why it came on, nor is the last value of the cause's own state.
+        memory = self._timeline.memory
+        own = {memory.sets[label] for label in (*self.link.causes, self.link.effect) if label in memory.sets}
+        arguments = memory.events[self._causes[-1]].args if len(self._causes) else None
+        return Hearing(history, table, own.difference(arguments or ()), self._evidence.least)
+
+    def _instances(self, part: slice) -> list[Instance]:
+        rows, timeline = self.rows[part], self._timeline
+        return list(
+            map(Instance, timeline.tick[rows].tolist(), timeline.states(rows), self.worked[part].tolist())
+        )
+
+    def _found(self, verdict: Verdict) -> Finding:
+        if self.known and verdict.since is None:
+            finding = self._extended(self.known, verdict)
+        else:
+            counted = self.worked & self._credited(verdict, self.rows)
+            lags, company = Lags().plus(self._lags(counted)), self._company(counted)
+            finding = Finding(self.link, verdict, lags, self._history, company, False)
+        return replace(finding, doubtful=self._doubtful(verdict))
+
+    def _extended(self, known: Finding, verdict: Verdict) -> Finding:
+        counted = np.zeros_like(self.worked)
+        counted[self._fresh] = self.worked[self._fresh] & self._credited(verdict, self.rows[self._fresh])
+        company = known.company & self._company(counted) if known.company and counted.any() else known.company
+        return Finding(
+            self.link, verdict, known.lags.plus(self._lags(counted)), self._history, company, False
+        )
+
+    def _lags(self, counted: Flags) -> list[int]:
+        ticks = self._timeline.tick
+        return list((ticks[self._answers[counted]] - ticks[self.rows[counted]]).tolist())
+
+    def _company(self, counted: Flags) -> frozenset[str]:
+        timeline, rows = self._timeline, self.rows[counted]
+        company = set()
+        for code in set.intersection(*timeline.labels_at(rows[-SAMPLE:], 0, 0) or [set()]):
+            name = timeline.names[code]
+            # What comes with everything, as a heartbeat does, or only repeats a state, has no part in it.
+            if (
+                name in (*self.link.causes, self.link.effect)
+                or timeline.counts[code] > 2 * len(self.rows) + 2
+            ):
+                continue
+            fellows = timeline.first(timeline.rows(name), rows, 0, 0)
+            if fellows.min() != NONE and not timeline.repeats(fellows[-SAMPLE:]):
+                company.add(name)
+        return frozenset(company)
+
+    def _doubtful(self, verdict: Verdict) -> bool:
+        telling = verdict.gain > 2 * log(len(self._timeline.names)) + ODDS
+        if not self.stands_out:
+            return not telling or verdict.since is not None or self.scheduled
+        if telling or self.worked.all():
+            return False
+        if verdict.gain < STRAINED:
+            return True
+        # A state is often set on the way to something else, and then only seems to bring it about.
+        setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)
+        return (setting or verdict.gain < 0) and self._evidence.chance.rivalled(
+            self.link, self.rows, self.worked
+        )
