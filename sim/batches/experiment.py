@@ -80,7 +80,7 @@ class Experiment:
 
     def _arguments(self) -> dict[str, Any]:
         sweep = self.design.sweep.model_dump(mode="json", exclude_defaults=True)
-        return {"seed": self.design.seed, "sweep": sweep}
+        return {"name": self.design.scenario.name, "seed": self.design.seed, "sweep": sweep}
 
 
 def _files(scenario: Scenario, data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Path]]:

@@ -72,6 +72,7 @@ class Versioned(Params):
 class Outline(Versioned):
     """The top level of a scenario file."""
 
+    name: Name | None = Field(default=None, description="What reports call it. By default, the file's name.")
     title: str = Field(default="", description="One line.")
     description: str = Field(default="", description="What it shows, and why.")
     seed: Count = Field(default=0, description="With the rest of the file, it decides the whole run.")
@@ -131,7 +132,7 @@ class Scenario:
                 if top == "agents" and rest and not source.changed:
                     require_known(rest[0], outline.agents, "agent")
         agents = {key: _spec(AGENTS, each, source, "agents", key) for key, each in outline.agents.items()}
-        return cls(name, source, outline, _spec(WORLDS, outline.world, source, "world"), agents)
+        return cls(outline.name or name, source, outline, _spec(WORLDS, outline.world, source, "world"), agents)
 
     def change(self, changes: Changes) -> "Scenario":
         return Scenario.of(self.name, self.source.change(changes))
@@ -164,8 +165,8 @@ class Scenario:
     def resolved(self) -> dict[str, Any]:
         """The scenario with its changes made and its defaults written out."""
         folder = self.source.folder
-        bare = self.outline.model_copy(update={"world": OfKind(kind=self.world.cls.kind), "agents": {}})
-        return _plain(bare) | {
+        bare = {"name": self.name, "world": OfKind(kind=self.world.cls.kind), "agents": {}}
+        return _plain(self.outline.model_copy(update=bare)) | {
             "world": self.world.resolved(folder),
             "agents": {name: spec.resolved(folder) for name, spec in self.agents.items()},
             "expect": self.source.data.get("expect") or {},

@@ -111,8 +111,9 @@ def test_an_unknown_scenario_suggests_a_bundled_one(cli):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
     (tmp_path / "a.yaml").write_text(GOOD)
-    (tmp_path / "b.yaml").write_text(GOOD, encoding=encoding, newline="\r\n")
-    assert whyworlds.load(tmp_path / "a.yaml").resolved() == whyworlds.load(tmp_path / "b.yaml").resolved()
+    clean = whyworlds.load(tmp_path / "a.yaml").resolved()
+    (tmp_path / "a.yaml").write_text(GOOD, encoding=encoding, newline="\r\n")
+    assert whyworlds.load(tmp_path / "a.yaml").resolved() == clean
 
 
 def test_an_empty_section_is_absent_and_a_date_is_text(tmp_path):
