@@ -12,8 +12,9 @@ from whyworlds.agents.statistical.search import Search
 Edge = tuple[int, int]
 
 
-def orient(searches: Mapping[int, Search], required: set[Edge]) -> set[int]:
-    """Keep the likelier direction of each such pair, and close no loop. Returns the effects that lost terms."""
+def orient(searches: Mapping[int, Search], required: set[Edge]) -> None:
+    """Keep the likelier direction of each such pair, and close no loop."""
+    _note_echoes(searches, required)
     prompt: dict[Edge, list[Term]] = defaultdict(list)
     for effect, search in searches.items():
         for term in search.model.terms:
@@ -44,7 +45,21 @@ def orient(searches: Mapping[int, Search], required: set[Edge]) -> set[int]:
             changed.add(effect)
     for effect in changed:
         searches[effect].model.fit()
-    return changed
+
+
+def _note_echoes(searches: Mapping[int, Search], required: set[Edge]) -> None:
+    """When a delayed effect is sometimes logged in its cause's tick, those ties are no rule the other way."""
+    terms = [(effect, term) for effect, search in searches.items() for term in search.model.terms]
+    delayed = {
+        (term.trigger.causes[0], effect): term.support * term.kernel.mass[0]
+        for effect, term in terms
+        if not (term.kernel.prompt or term.kernel.edges[0])
+    }
+    for effect, term in terms:
+        cause, search = term.trigger.causes[0], searches[effect]
+        ties = delayed.get((effect, cause), 0)
+        if not term.kernel.central(0.8)[1] and term.support < 2 * ties and (cause, effect) not in required:
+            search.later.add(cause)
 
 
 def _timed(term: Term) -> bool:

@@ -8,12 +8,14 @@ import numpy as np
 
 from whyworlds.agents.statistical.arrays import scattered
 from whyworlds.agents.statistical.background import Background
+from whyworlds.agents.statistical.coincidence import Coincidences
 from whyworlds.agents.statistical.direction import Edge, orient
 from whyworlds.agents.statistical.findings import Findings
 from whyworlds.agents.statistical.hidden import HiddenCause, hidden_causes
 from whyworlds.agents.statistical.intensity import Intensity
 from whyworlds.agents.statistical.links import links
 from whyworlds.agents.statistical.prevention import Prevention
+from whyworlds.agents.statistical.refinement import Refinement
 from whyworlds.agents.statistical.screen import Screen
 from whyworlds.agents.statistical.search import Search
 from whyworlds.agents.statistical.timeline import Timeline
@@ -70,11 +72,9 @@ class Discovery:
             search.grow(search.leads)
             search.reshape()
         orient(self._searches, self._required)
+        coincidences = Coincidences(self._timeline)
         for search in searches:
-            search.narrow()
-            if any(term.trigger.when or term.trigger.until < np.inf for term in search.model.terms):
-                if search.grow(search.leads):
-                    search.narrow()
+            Refinement(search).run(coincidences)
         return hidden_causes(self._models, self._neighbours)
 
     def _decluster(self) -> None:
@@ -105,7 +105,8 @@ class Discovery:
     def _suspects(self, effect: int) -> list[int]:
         """Where a hidden cause is at work, the fitted rate is too rough near its effects and their causes."""
         kin = {member for cause in self._hidden if effect in cause.powers for member in cause.powers}
-        kin |= {other for member in kin for other, _ in self._neighbours[member]}
+        for _ in range(2):
+            kin |= {other for member in kin for other, _ in self._neighbours[member]}
         kin |= {cause for term in self._models[effect].terms for cause in term.trigger.causes}
         kin |= self._searches[effect].later
         kin |= {cause for cause, target in self._forbidden if target == effect}

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 from statistics import median
 
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import Ints, Mask, count_between
 from whyworlds.agents.statistical.intensity import Intensity, Term
-from whyworlds.agents.statistical.links import FIRM, Neighbours, Offsets, triples, unexplained
+from whyworlds.agents.statistical.links import FIRM, Neighbours, Offset, Offsets, triples, unexplained
 from whyworlds.agents.statistical.triples import PLAIN, Yield, common_cause
 
 INCIDENTAL = 0.2
@@ -81,11 +81,43 @@ def hidden_causes(models: Mapping[int, Intensity], neighbours: Neighbours) -> li
             continue
         tried.add(key)
         if found := _posit([models[member] for member in trio], offsets, closed):
-            for known in [cause for cause in causes if cause.agrees(found)]:
-                causes.remove(known)
-                found.absorb(known)
+            for known in list(causes):
+                if found.agrees(known) and _together(models, found, known):
+                    causes.remove(known)
+                    found.absorb(known)
             causes.append(found)
-    return sorted(causes, key=lambda cause: sorted(cause.powers))
+    kept: list[HiddenCause] = []
+    for cause in sorted(causes, key=lambda cause: -len(cause.powers)):
+        if not any(_redundant(models, cause, other) for other in kept):
+            kept.append(cause)
+    return sorted(kept, key=lambda cause: sorted(cause.powers))
+
+
+def _together(models: Mapping[int, Intensity], one: HiddenCause, other: HiddenCause) -> bool:
+    """Whether the effects that only one of them has coincide with those that only the other has."""
+    joint = HiddenCause(one.offsets | other.offsets, one.powers | other.powers, []).delays()
+    for a, b in product(one.powers.keys() - other.powers.keys(), other.powers.keys() - one.powers.keys()):
+        offset = Offset(joint[b][1] - joint[a][1], joint[a][2] - joint[a][0] + joint[b][2] - joint[b][0])
+        seen = Yield.within(models[b].times, *offset.around(models[a].times))
+        due = min(median(one.occurrences), median(other.occurrences)) * one.power(a) * other.power(b)
+        if seen.mean + 2 * seen.variance**0.5 < 0.3 * due / seen.cases:
+            return False
+    return True
+
+
+def _redundant(models: Mapping[int, Intensity], cause: HiddenCause, other: HiddenCause) -> bool:
+    """Whether it adds to another hidden cause no more than a visible cause of some of that one's effects."""
+    extra = cause.powers.keys() - other.powers.keys()
+    if len(extra) > 1 or not cause.agrees(other):
+        return False
+    return all(
+        any(
+            t.trigger.causes == (leader,) and t.power > 0.8 * cause.power(effect)
+            for t in models[effect].terms
+        )
+        for leader in extra
+        for effect in cause.powers.keys() - extra
+    )
 
 
 def _posit(trio: list[Intensity], offsets: Offsets, closed: bool) -> HiddenCause | None:

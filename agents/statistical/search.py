@@ -9,15 +9,11 @@ import numpy as np
 from whyworlds.agents.statistical.arrays import TINY, Floats, count_between, sample
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
 from whyworlds.agents.statistical.kernel import Window
-from whyworlds.agents.statistical.narrowing import Trials, best_prefix, narrower
 from whyworlds.agents.statistical.screen import Lead
 
 MOST_LEADS = 32
-MOST_PARTNERS = 4
 MOST_PAIRS, PAIR_BUDGET = 12, 120_000
 """The effects that a search for a peak may look at: for each trigger, or else in all."""
-NARROWED = 5.0
-"""What a further condition must gain, in nats, once the whole rate has been fitted again."""
 LEAST_SUPPORT = 1.5
 
 
@@ -25,7 +21,7 @@ class Search:
     def __init__(
         self, model: Intensity, leads: Sequence[Lead], required: Collection[int], forbidden: Collection[int]
     ) -> None:
-        self.model, self._required, self._forbidden = model, required, forbidden
+        self.model, self._required, self.forbidden = model, required, forbidden
         allowed = enumerate(lead for lead in leads if lead.cause not in forbidden)
         self.leads = [lead for rank, lead in allowed if rank < MOST_LEADS or lead.cause in required]
         self._offers: dict[Lead, Term | None] = {}
@@ -63,7 +59,7 @@ class Search:
         rate = self.model.rate
         if lead not in self._offers:
             trigger = Trigger((lead.cause,))
-            found = [self._peak(trigger, lead.low, lead.high, rate)]
+            found = [self.peak(trigger, lead.low, lead.high, rate)]
             if not lead.low or (found[0] and found[0].kernel.prompt):
                 found.append(self._decay(trigger, lead.high, rate))
             self._offers[lead] = _likeliest(found, rate)
@@ -81,7 +77,7 @@ class Search:
         model = self.model
         for term in list(model.terms):
             if term in model.terms:
-                self._replace([other for other in model.terms if _adjoin(term, other)], term.trigger)
+                self.refit([other for other in model.terms if _adjoin(term, other)], term.trigger)
         self.prune()
 
     def prune(self) -> None:
@@ -104,56 +100,13 @@ class Search:
                 if not self._needed(term):
                     model.terms.remove(term)
 
-    def narrow(self) -> None:
-        """Give each term the contexts, partners and period that its triggers call for."""
-        model = self.model
-        partners = list(dict.fromkeys(lead.cause for lead in self.leads if lead.cause != model.effect))
-        for term in sorted(model.terms, key=lambda term: -term.support):
-            for _ in range(4):
-                burst = model.effect in term.trigger.causes and term.kernel.prompt
-                if burst or term.kernel.scale_free or term not in model.terms or term.support < LEAST_SUPPORT:
-                    break
-                trials = Trials(model, term, term.rows)
-                others = [] if model.effect in term.trigger.causes else partners[:MOST_PARTNERS]
-                gain, trigger = narrower(
-                    model.timeline,
-                    term.trigger,
-                    term.rows,
-                    trials.scores,
-                    others,
-                    {model.effect, *self._forbidden},
-                )
-                if gain <= 0:
-                    break
-                if trigger.causes != term.trigger.causes:
-                    trigger = self._either_order(term, trigger)
-                terms, before = model.terms, model.likelihood
-                changed = self._replace([term], trigger)
-                model.fit()
-                if not changed or model.likelihood < before + NARROWED:
-                    model.terms = terms
-                    model.fit()
-                    break
-                term = changed
-                self.prune()
-
-    def _either_order(self, term: Term, trigger: Trigger) -> Trigger:
-        """A conjunction's window, measured again on the triggers that any of its causes completes."""
-        timeline = self.model.timeline
-        rows, reach = timeline.completions(trigger.causes)
-        near = (reach <= min(3 * trigger.within, timeline.longest)) & timeline.holds(trigger.when, rows)
-        if not near.any():
-            return trigger
-        scores = Trials(self.model, term, rows[near]).scores
-        gain, within = best_prefix(reach[near], scores, scores(np.ones(near.sum(), bool)))
-        return replace(trigger, within=within) if gain > 0 else trigger
-
-    def _replace(self, terms: Sequence[Term], trigger: Trigger) -> Term | None:
+    def refit(self, terms: Sequence[Term], trigger: Trigger) -> Term | None:
+        """Put one term with this trigger, and about their delays, in the place of these."""
         model, rest = self.model, self.model.without(terms)
         low, high = np.array([term.kernel.central(0.99) for term in terms]).T
         found = []
         if not terms[0].kernel.scale_free:
-            found.append(self._peak(trigger, low.min(), high.max() + 1, rest, smooth=True))
+            found.append(self.peak(trigger, low.min(), high.max() + 1, rest, smooth=True))
         if any(term.kernel.prompt for term in terms):
             found.append(self._decay(trigger, high.max() / 2, rest))
         if trigger == terms[0].trigger and len(terms) == 1:
@@ -173,7 +126,7 @@ class Search:
         reach = min(max(high, timeline.gap), timeline.longest / 4)
         return self.model.decay(trigger, reach, rest) if self.later.isdisjoint(trigger.causes) else None
 
-    def _peak(
+    def peak(
         self, trigger: Trigger, low: float, high: float, rest: Floats, smooth: bool = False
     ) -> Term | None:
         span = self._span(trigger, low, high, from_zero=not smooth)

@@ -71,6 +71,15 @@ class Patterns:
         self.x, self.y = (alone(x, xs, y), alone(y, ys, x)) if len(xs) and len(ys) else (Yield(), Yield())
 
     @property
+    def screened(self) -> bool:
+        """Whether one of `x` and `y` tells of `z` by itself and the other never does, as in a chain or a fork."""
+        return any(
+            one.mean > 0.5 * self.both.mean
+            and (other.mean < 2 * other.variance**0.5 or other.mean * other.cases < STRAYS * self.both.cases)
+            for one, other in ((self.x, self.y), (self.y, self.x))
+        )
+
+    @property
     def additive(self) -> bool:
         """Whether `x` and `y` could each be producing `z` by itself, as visible causes do."""
         x, y, both = self.x, self.y, self.both
@@ -121,6 +130,8 @@ def common_cause(
         if seen.both.cases < 8 or seen.genuine < 0.3 or not LEAST_POWER < seen.both.mean < 1.15:
             return None
         if seen.both.mean < max(seen.x.mean, seen.y.mean) - 3 * (seen.x.variance + seen.y.variance) ** 0.5:
+            return None
+        if seen.screened:
             return None
         ordered = _before(seen.x, offsets[x, z]) and _before(seen.y, offsets[y, z])
         if seen.additive and (ordered or (not closed and z != first)):

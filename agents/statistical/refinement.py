@@ -1,0 +1,111 @@
+"""Gives one effect's terms the contexts, partners and periods that their triggers call for."""
+
+from dataclasses import replace
+from itertools import product
+from math import log
+
+import numpy as np
+
+from whyworlds.agents.statistical.coincidence import Coincidences
+from whyworlds.agents.statistical.intensity import Term, Trigger
+from whyworlds.agents.statistical.narrowing import Trials, best_prefix, narrower
+from whyworlds.agents.statistical.search import LEAST_SUPPORT, Search
+
+MOST_PARTNERS = 4
+MOST_CONDITIONS = 4
+WORTHWHILE = 5.0
+"""What a change of trigger must gain, in nats, once the whole rate has been fitted again."""
+
+
+class Refinement:
+    def __init__(self, search: Search) -> None:
+        self._search, self._model = search, search.model
+        self._barred = {search.model.effect, *search.forbidden}
+        causes = dict.fromkeys(lead.cause for lead in search.leads if lead.cause not in self._barred)
+        self._partners = list(causes)[:MOST_PARTNERS]
+
+    def run(self, coincidences: Coincidences) -> None:
+        search, model = self._search, self._model
+        self._narrow_all()
+        # A term that has been narrowed leaves room for another with the same cause.
+        if any(term.trigger != Trigger(term.trigger.causes[:1]) for term in model.terms):
+            if search.grow(search.leads):
+                self._narrow_all()
+        for trigger in coincidences.suggestions(model):
+            self._conjoin(trigger)
+        for term in list(model.terms):
+            if len(term.trigger.causes) > 1 and term in model.terms:
+                self._swap(term)
+
+    def _narrow_all(self) -> None:
+        for term in sorted(self._model.terms, key=lambda term: -term.support):
+            self._narrow(term)
+
+    def _narrow(self, term: Term | None) -> None:
+        model = self._model
+        for _ in range(MOST_CONDITIONS):
+            if not term or term not in model.terms or term.support < LEAST_SUPPORT:
+                return
+            own = model.effect in term.trigger.causes
+            if term.kernel.scale_free or (own and term.kernel.prompt):
+                return
+            scores, partners = Trials(model, term, term.rows).scores, [] if own else self._partners
+            gain, trigger = narrower(model.timeline, term.trigger, term.rows, scores, partners, self._barred)
+            if gain <= 0:
+                return
+            if trigger.causes != term.trigger.causes:
+                trigger = self._either_order(term, trigger)
+            terms, before = model.terms, model.likelihood
+            term = self._search.refit([term], trigger)
+            self._settle(terms, before + WORTHWHILE)
+
+    def _settle(self, terms: list[Term], bar: float) -> None:
+        """Go back to these terms unless the present ones reach this likelihood."""
+        model = self._model
+        model.fit()
+        if model.likelihood < bar:
+            model.terms = terms
+        self._search.prune()
+
+    def _either_order(self, term: Term, trigger: Trigger) -> Trigger:
+        """A conjunction's window, measured again on the triggers that any of its causes completes."""
+        timeline = self._model.timeline
+        rows, reach = timeline.completions(trigger.causes)
+        near = (reach <= min(3 * trigger.within, timeline.longest)) & timeline.holds(trigger.when, rows)
+        if not near.any():
+            return trigger
+        scores = Trials(self._model, term, rows[near]).scores
+        gain, within = best_prefix(reach[near], scores, scores(np.ones(near.sum(), bool)))
+        return replace(trigger, within=within) if gain > 0 else trigger
+
+    def _conjoin(self, trigger: Trigger) -> None:
+        """Try a conjunction whose causes have no term of their own."""
+        model = self._model
+        known = {cause for term in model.terms for cause in term.trigger.causes}
+        if not (known | self._barred).isdisjoint(trigger.causes):
+            return
+        price = self._search.price + log(len(model.timeline.labels))
+        if term := self._attempt([], trigger, trigger.within / 2, model.likelihood + price):
+            self._narrow(term)
+
+    def _swap(self, term: Term) -> None:
+        """A conjunction may have been built on a relative of one of its true causes."""
+        for old, new in product(term.trigger.causes, self._partners):
+            causes = {*term.trigger.causes} - {old} | {new}
+            if old in term.trigger.causes and new not in term.trigger.causes and term in self._model.terms:
+                trigger = replace(term.trigger, causes=tuple(sorted(causes)))
+                bar = self._model.likelihood + WORTHWHILE
+                term = self._attempt([term], trigger, term.kernel.central(0.9)[1] + 1, bar) or term
+
+    def _attempt(self, old: list[Term], trigger: Trigger, longest: float, bar: float) -> Term | None:
+        """A conjunction in the place of some terms, if the likelihood then reaches `bar`."""
+        search, model = self._search, self._model
+        terms, rest = model.terms, model.without(old)
+        term = search.peak(trigger, 0, longest, rest)
+        if not term or term.gain(rest) < sum(each.gain(rest) for each in old) / 2 + WORTHWHILE:
+            return None
+        model.terms = [*(each for each in terms if each not in old), term]
+        model.fit()
+        term = search.refit([term], self._either_order(term, trigger))
+        self._settle(terms, bar + (term.kernel.cost if term else np.inf))
+        return term if term in model.terms else None
