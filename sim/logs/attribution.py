@@ -50,13 +50,10 @@ class Attribution:
         for effect, producers in self._producers.items():
             self._attribute(effect, producers)
 
-    def delays(self, index: int) -> Floats:
-        """From each occasion of a rule to the effect that followed it."""
+    def delays(self, index: int) -> Ints:
+        """The ticks from each occasion of a rule to the effect that followed it."""
         followed = self.outcomes[index] >= 0
-        ticks = (
-            self.timeline.table.tick[self.outcomes[index][followed]] - self.occasions[index].tick[followed]
-        )
-        return ticks / self.timeline.clock.rate
+        return self.timeline.table.tick[self.outcomes[index][followed]] - self.occasions[index].tick[followed]
 
     def suppression(self, index: int) -> tuple[Floats, Ints, Ints]:
         """For each occasion of a rule: the chance that its effect escapes prevention when it is due, and a

@@ -1,6 +1,6 @@
 """Learned rules as an `objects` scenario, with the background and the states that keep them busy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil, log10
 from typing import Any
 
@@ -12,10 +12,13 @@ from whyworlds.core.events import Value, is_hidden
 from whyworlds.loading.scenario import FORMAT
 from whyworlds.logs.attribution import Attribution
 from whyworlds.logs.spelling import Spelling
-from whyworlds.logs.timeline import Timeline
+from whyworlds.logs.timeline import Floats, Timeline
 
 SHORTEST, LONGEST = 5_000, 200_000
-"""The run shows twice the log's events, within these bounds, so that its rules can be learned back."""
+"""Bounds on the events in the run."""
+_EVIDENCE = 80
+"""The run outlasts the log twice at least, and until the weakest rule has this much, to be learned back."""
+_QUANTILES = 50
 _RUNAWAY = 5
 """It is cut off at this many times that, since rules that feed each other can multiply."""
 
@@ -32,7 +35,9 @@ def scenario(found: Attribution, log: str, learner: str, dated: bool) -> dict[st
             drift["values"] = [*map(spelling.value, drift["values"])]
     rules = [spelling.rule(rule) for rule in found.rules]
     tested = {f"{name}={value}" for name, value in _tested(found) if isinstance(value, str)}
-    events = min(max(2 * len(timeline.table), SHORTEST), LONGEST)
+    weakest = min((rule.evidence for rule in found.rules if rule.evidence), default=_EVIDENCE)
+    lengths = max(2, _EVIDENCE / max(weakest, 8))
+    events = min(max(round(lengths * len(timeline.table)), SHORTEST), LONGEST)
     until = _rounded(timeline.exposure * events / len(timeline.table))
     description = [
         "What was learned from the log, as a world of one stream. Watch it, or add `interventions`.",
@@ -92,13 +97,13 @@ def _states(found: Attribution, background: dict[str, float]) -> tuple[dict[str,
         numbers = table.number[rows][~np.isnan(table.number[rows])]
         labels = {table.types[code].label: table.types[code] for code in codes if not timeline.given[code]}
         if len(numbers):
-            low, high = float(numbers.min()), float(numbers.max())
             initial[name] = float(numbers[0])
             # An effect has no number to set, so such a state needs readings of its own to stay in motion.
             rate = background.pop(name, 0) or (name in labels) * len(numbers) / timeline.exposure / 10
-            drifts[name] = ({"min": low, "max": high} if low < high else {"values": [low]}) | {
-                "rate": _rounded(rate)
-            }
+            bounds = [
+                value for state, value in _tested(found) if state == name and not isinstance(value, str)
+            ]
+            drifts[name] = _readings(numbers, bounds) | {"rate": _rounded(rate)}
             continue
         initial[name] = table.types[table.type[rows[0]]].value or ""
         if len(labels) == 2 and not effects & {*labels} and _alternates(timeline, name):
@@ -109,6 +114,19 @@ def _states(found: Attribution, background: dict[str, float]) -> tuple[dict[str,
     return initial, drifts
 
 
+def _readings(numbers: Floats, bounds: Sequence[float]) -> dict[str, Any]:
+    """What a measurement drifts among. One that rules test keeps its distribution, however skewed, so that
+    their contexts hold as often as they did; the readings on either side of each bound keep that sharp."""
+    numbers = np.sort(numbers)
+    if not bounds and numbers[0] < numbers[-1]:
+        return {"min": float(numbers[0]), "max": float(numbers[-1])}
+    quantiles = numbers[((np.arange(_QUANTILES) + 0.5) * len(numbers) / _QUANTILES).astype(int)]
+    distinct = np.unique(numbers)
+    beside = np.take(distinct, np.add.outer(np.searchsorted(distinct, bounds), [-1, 0, 1]), mode="clip")
+    values = np.sort(np.append(quantiles, np.setdiff1d(beside, quantiles)))
+    return {"values": values.tolist() if len(distinct) > 1 else distinct.tolist()}
+
+
 def _alternates(timeline: Timeline, state: str) -> bool:
     codes = timeline.table.type[timeline.of_types(timeline.states[state])]
     plain = not any(timeline.table.types[code].variable for code in timeline.states[state])
@@ -116,10 +134,10 @@ def _alternates(timeline: Timeline, state: str) -> bool:
 
 
 def _tested(found: Attribution) -> Iterator[tuple[str, Value]]:
-    """Each state in a context, with a value that the context mentions."""
+    """Each state in a context, with each value that the context mentions."""
     for name, test in (pair for rule in found.rules for clause in rule.when for pair in clause.items()):
         if isinstance(test, Range):
-            yield name, next(bound for _, bound in test if bound is not None)
+            yield from ((name, bound) for _, bound in test if bound is not None)
         else:
             yield name, test.value if isinstance(test, Not) else test
 

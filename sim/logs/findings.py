@@ -12,10 +12,12 @@ import numpy as np
 from whyworlds.core.beliefs import Section
 from whyworlds.core.beliefs.rules import Rules
 from whyworlds.loading.source import dump
-from whyworlds.logs import export, held_out, pictures
+from whyworlds.logs import export, held_out
 from whyworlds.logs.attribution import Attribution
+from whyworlds.logs.diagram import graph
+from whyworlds.logs.histograms import histograms
 from whyworlds.logs.timeline import Timeline
-from whyworlds.logs.wording import Wording
+from whyworlds.logs.wording import Wording, listing
 from whyworlds.runs.figures import png
 from whyworlds.runs.report import Report
 from whyworlds.runs.spreadsheet import write_csv
@@ -50,6 +52,9 @@ class Findings(Report):
             lines.append([f"{rank}. {self.wording.sentence(rule)}", *[f"[{aside}]"] * bool(aside)])
         nothing = [["None: no event follows another more often than chance would have it."]]
         yield Section(f"Rules from {self['events']:,} events, strongest first", (), lines or nothing)
+        (agent,) = self["agents"].values()
+        if bursts := [burst["event"] for burst in agent.get("bursts", ())]:
+            yield Section("Events that come in bursts, which makes no rule", (), [[listing(bursts)]])
         if "held_out" in self:
             yield from held_out.sections(self["held_out"])
 
@@ -67,8 +72,8 @@ def save(findings: Findings, earlier: Rules, cut: int, timeline: Timeline, folde
     write_csv(folder / "causes.csv", columns, _causes(findings, found))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter is drawn as a box
-        (folder / "graph.png").write_bytes(png(pictures.graph(found.rules, wording)))
-        (folder / "delays.png").write_bytes(png(pictures.histograms(found, wording)))
+        (folder / "graph.png").write_bytes(png(graph(found.rules, wording)))
+        (folder / "delays.png").write_bytes(png(histograms(found, wording)))
 
 
 def _causes(findings: Findings, found: Attribution) -> Iterator[tuple[Any, ...]]:

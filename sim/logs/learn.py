@@ -144,7 +144,6 @@ def _ways(edge: str | Sequence[str], key: str) -> list[list[str]]:
 def _amend(folder: Path, findings: Findings, scenario: Scenario) -> None:
     """Bring the recording into line with what `learn` adds to a run."""
     (folder / REPORT).write_text(findings.json() + "\n", encoding="utf-8")
-    if "path" not in (resolved := scenario.resolved())["world"]:
-        # A data frame is gone by the time that this is run again, but its events are in the recording.
-        resolved["world"] = {"kind": "log", "path": "."}
-        (folder / SCENARIO).write_text(dump(resolved), encoding="utf-8")
+    # The log may have moved, or a data frame be gone, when this is run again. Its events are here.
+    resolved = scenario.resolved() | {"world": {"kind": "log", "path": "."}}
+    (folder / SCENARIO).write_text(dump(resolved), encoding="utf-8")

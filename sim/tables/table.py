@@ -48,7 +48,7 @@ class Coded(NamedTuple):
 
 @dataclass
 class Table:
-    """Columns go by index. In SQL they are `c0`, `c1`... of the table `cells`: trimmed text, NULL if empty."""
+    """Columns go by index. In SQL they are `c0`, `c1`... of `cells`: trimmed text, NULL if empty."""
 
     connection: "DuckDBPyConnection"
     label: str

@@ -63,7 +63,7 @@ class Dates(Times):
             steps = np.diff(clock[column.codes > 0])
             leeway = _HOUR if (steps > 0).any() else 12 * _HOUR  # rows that only go back are newest first
             if len(undated) < len(column.texts) - 1 or (steps < -leeway).any():
-                mend = "Add the dates, as in --time DATES --time HOURS; or sort the rows, if they are of one day."
+                mend = "Add the dates (--time DATES --time HOURS), or sort the rows if they are of one day."
                 self._refuse(undated, "{} has no date, and the log seems to run over days", mend)
             self._table.notes.append(f"Each {role} is an hour of the day, and is put on 1 January 1970.")
         return clock
@@ -108,7 +108,7 @@ class Dates(Times):
 def _absolute(of_day: Ticks, column: Coded, days: Days, order: str, zone: tzinfo | None) -> Ticks:
     """Microseconds since 1970."""
     dates = column.map(lambda text: (days[text].dates[order] - EPOCH.date()).days if text else 0, np.int64)
-    ticks = of_day + dates * 24 * _HOUR
+    ticks: Ticks = of_day + dates * 24 * _HOUR
     zones = [None, *(days[text].zone or zone for text in column.texts[1:])]
     for each in filter(None, set(zones)):
         rows = np.array([other == each for other in zones])[column.codes]
