@@ -15,6 +15,8 @@ SAMPLE = 32
 FOLLOWERS = 16
 ODDS = 3.0
 """The nats by which a pattern must beat chance, once the number of patterns tried is allowed for."""
+PROXIMAL = 12
+"""With more events than this between cause and effect, a link must beat chance."""
 SPARSEST_BEAT = 12
 """An event keeps a beat only if it comes on one beat in this many, or more."""
 
@@ -51,6 +53,10 @@ class Chance:
 
     def quiet(self, link: Link) -> bool:
         return all(2 * link.delay < self.calm(cause) for cause in link.causes)
+
+    def remote(self, link: Link, rows: Ints) -> bool:
+        """Whether so much came between these causes and their effects that the two were not seen together."""
+        return bool((self.timeline.between(rows[-SAMPLE:], 1, link.low - 1) > PROXIMAL).all())
 
     def beat(self, link: Link) -> int:
         """The period of a schedule that the whole stream, the cause or the effect keeps, or 0."""

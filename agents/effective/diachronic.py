@@ -1,6 +1,7 @@
 """Looks back from an effect for diachronic causes: events that came before it by the same delay."""
 
 from collections.abc import Iterator
+from math import log
 
 import numpy as np
 
@@ -67,7 +68,11 @@ class Diachronic:
                 and last.min() != NONE
                 and 2 * len(set(last)) > len(last)
             ):
-                spans[name] = int((timeline.tick[successes] - timeline.tick[last]).max())
+                span = int((timeline.tick[successes] - timeline.tick[last]).max())
+                # Given long enough, anything comes before anything.
+                chance = timeline.counts[code] * (span + timeline.step) / timeline.duration
+                if span <= link.delay or -len(successes) * log(chance) > log(len(timeline.names)) + 1:
+                    spans[name] = span
         return spans
 
     def _conjoined(self, link: Link, spans: dict[str, int], failures: Ints) -> Iterator[Link]:

@@ -58,13 +58,18 @@ class Inquiry:
             self._account.clear()
             self._unexplained[:] = True
             self._sweep(lambda trial: None if trial.crosses else self._single(trial), trusting)
-            if not (self._asked and self._look_back(self._rows[self._unexplained])):
+            if self._look_again():
+                continue
+            self._sweep(lambda trial: None if trial.crosses else trial.joint, trusting)
+            if not self._look_again():
                 break
-        self._sweep(lambda trial: None if trial.crosses else trial.joint, trusting)
         self._sweep(lambda trial: self._single(trial) if trial.crosses else None, trusting)
         self._sweep(lambda trial: trial.joint, trusting)
         self._sweep(lambda trial: trial.steady or trial.changed, trusting)
         self._prune()
+
+    def _look_again(self) -> bool:
+        return bool(self._asked) and self._look_back(self._rows[self._unexplained])
 
     def _look_back(self, rows: Ints) -> bool:
         """Add the links that these occurrences suggest. False if there are no new ones."""
@@ -94,7 +99,7 @@ class Inquiry:
                     continue
                 if not (trial.reaches & self._unexplained).any():
                     continue
-                if trial.by_the_clock:
+                if trial.farfetched:
                     continue
                 if trial.scheduled and not (trusting and (trial.worked.all() or trial.reaches.all())):
                     continue

@@ -14,6 +14,10 @@ ORIGINS, PERIODS = 8, 48
 """How many of the first ticks are tried as the first beat, and how many after each as the second."""
 CONFINED = 2 / 3
 """The least share of their occurrences that the events on the beat must have there."""
+CLEAR_PAUSE = 2 / 3
+"""A round that is silent for this share of its period is not part of a longer one."""
+MOST_EPISODES = 8
+"""Rounds are sought only in an episode that has one in this many of the events."""
 
 
 class Rounds(NamedTuple):
@@ -27,60 +31,79 @@ class Rounds(NamedTuple):
 
 
 def rounds(timeline: Timeline) -> Rounds | None:
-    """The longest period at which something happens on the dot, from the start of the memory to its end."""
+    """The period at which something happens on the dot, from the start of the memory to its end."""
     rows = timeline.longest_episode()
-    rows = rows[timeline.counts[timeline.label[rows]] > 1]
-    ages, labels = timeline.age(rows), timeline.label[rows]
-    setting = np.array([name in timeline.memory.sets for name in timeline.names], bool)[labels]
-    ticks = ages[np.diff(ages, prepend=-1) > 0]
-    for index, origin in enumerate(ticks[:ORIGINS].tolist()):
-        for period in (ticks[index + 1 :][:PERIODS] - origin)[::-1].tolist():
-            if _unbroken(ticks, origin, period) and _kept(labels, (ages - origin) % period, setting, period):
-                # Forced once and then going on by itself, it is a loop and no schedule.
-                if (
-                    timeline.forced[rows[ages == origin]].any()
-                    and not timeline.forced[rows[ages > origin]].any()
-                ):
-                    return None
-                return _described(timeline, ages, labels, setting, origin, period)
-        if not setting[ages == origin].all():
-            break
-    return None
+    if MOST_EPISODES * len(rows) < timeline.counts.sum():
+        return None
+    labels = timeline.label[rows]
+    return _Recurring(timeline, rows[np.bincount(labels)[labels] > 1]).rounds()
 
 
-def _unbroken(ticks: Ints, origin: int, period: int) -> bool:
-    count = (int(ticks[-1]) - origin) // period + 1
-    if count > len(ticks):
-        return False
-    # Most periods fail on their first few beats.
-    firsts, beats = (origin + period * np.arange(each) for each in (min(count, 4), count))
-    return all((ticks[np.searchsorted(ticks, each)] == each).all() for each in (firsts, beats))
+class _Recurring:
+    """The events of one episode that came more than once."""
 
+    def __init__(self, timeline: Timeline, rows: Ints) -> None:
+        self._names, self._ages = timeline.names, timeline.age(rows)
+        self._labels, self._forced = timeline.label[rows], timeline.forced[rows]
+        self._setting = np.array([name in timeline.memory.sets for name in self._names], bool)[self._labels]
+        self._ticks = self._ages[np.diff(self._ages, prepend=-1) > 0]
 
-def _kept(labels: Ints, phases: Ints, setting: Flags, period: int) -> bool:
-    """Whether the events on the beat keep to it, and leave something to follow them."""
-    on_beat = np.bincount(labels[phases == 0], minlength=labels.max() + 1)
-    confined = (on_beat > 1).any() and on_beat.sum() >= CONFINED * (on_beat[labels] > 0).sum()
-    return bool(confined and ((phases > 0) & (~setting | (2 * phases <= period))).any())
+    def rounds(self) -> Rounds | None:
+        for index, origin in enumerate(self._ticks[:ORIGINS].tolist()):
+            at_origin = self._ages == origin
+            # Forced once and then going on by itself, it is a loop and no schedule.
+            if self._forced[at_origin].any() and not self._forced[~at_origin].any():
+                break
+            periods = (self._ticks[index + 1 :][:PERIODS] - origin).tolist()
+            if periods := [
+                each for each in periods if self._unbroken(origin, each) and self._kept(origin, each)
+            ]:
+                return self._likeliest(origin, periods)
+            if not self._setting[at_origin].all():
+                break
+        return None
 
+    def _likeliest(self, origin: int, periods: list[int]) -> Rounds:
+        """The longest period, unless it is several clear rounds. An effect at half time makes no round."""
+        longest = periods[-1]
+        halved = self._confined(origin, longest) == 1
+        for period in periods[:-1]:
+            found = self._described(origin, period)
+            if found.pause >= CLEAR_PAUSE * period and not (halved and 2 * period == longest):
+                return found
+        return self._described(origin, longest)
 
-def _described(
-    timeline: Timeline, ages: Ints, labels: Ints, setting: Flags, origin: int, period: int
-) -> Rounds:
-    start = int(ages[ages > origin - period][0])
-    phases = (ages - start) % period
-    first = (ages >= start) & (ages < start + period)
-    # A round opens with its settings and the first event that sets nothing.
-    cue = max(origin - start, next(iter(phases[first & ~setting].tolist()), 0))
-    opening = np.isin(phases, phases[first & (phases <= cue)])
-    # An effect whose delay is a whole number of periods falls on the beat too, but seldom by itself.
-    _, tick, together = np.unique(ages[~setting], return_inverse=True, return_counts=True)
-    alone = setting.copy()
-    alone[~setting] = together[tick] == 1
-    size = len(timeline.names)
-    often = 2 * np.bincount(labels[opening & alone], minlength=size) >= np.bincount(
-        labels[opening], minlength=size
-    )
-    openers = labels[opening & (first | often[labels])]
-    pause = int(np.diff(np.unique(phases), append=period).max())
-    return Rounds(period, start, pause, frozenset(timeline.names[code] for code in np.unique(openers)))
+    def _unbroken(self, origin: int, period: int) -> bool:
+        ticks = self._ticks
+        count = (int(ticks[-1]) - origin) // period + 1
+        # Most periods fail on their first few beats.
+        beats = (origin + period * np.arange(each) for each in (min(count, 4), count))
+        return count <= len(ticks) and all((ticks[np.searchsorted(ticks, x)] == x).all() for x in beats)
+
+    def _kept(self, origin: int, period: int) -> bool:
+        """Whether the events on the beat keep to it, and leave something to follow them."""
+        phases = (self._ages - origin) % period
+        following = (phases > 0) & (~self._setting | (2 * phases <= period))
+        return bool(following.any()) and self._confined(origin, period) >= CONFINED
+
+    def _confined(self, origin: int, period: int) -> float:
+        on_beat = self._count((self._ages - origin) % period == 0)
+        return float(on_beat.sum() / np.count_nonzero(on_beat[self._labels])) if on_beat.max() > 1 else 0
+
+    def _described(self, origin: int, period: int) -> Rounds:
+        ages, plain = self._ages, ~self._setting
+        start = int(ages[ages > origin - period][0])
+        phases = (ages - start) % period
+        first = (ages >= start) & (ages < start + period)
+        # A round opens with its settings and the first event that sets nothing.
+        cue = max(origin - start, next(iter(phases[first & plain].tolist()), 0))
+        opening = np.isin(phases, phases[first & (phases <= cue)])
+        # An effect whose delay is a whole number of periods falls on the beat too, but seldom by itself.
+        crowded = plain & np.isin(ages, ages[plain][1:][np.diff(ages[plain]) == 0])
+        alone = 2 * self._count(opening & ~crowded) >= self._count(opening)
+        openers = np.unique(self._labels[opening & (first | alone[self._labels])])
+        pause = int(np.diff(np.unique(phases), append=period).max())
+        return Rounds(period, start, pause, frozenset(self._names[code] for code in openers))
+
+    def _count(self, among: Flags) -> Ints:
+        return np.bincount(self._labels[among], minlength=len(self._names))

@@ -5,7 +5,7 @@ at a constant delay. But as every value does so alike, none of them makes any di
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -34,25 +34,33 @@ def staging(found: Sequence[Finding], evidence: Evidence) -> list[Finding]:
 
 def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[str]]:
     """The events that set the scene, and the causes that are then shown."""
-    causes = {cause for finding in found for cause in finding.link.causes}
     contexts = {name for finding in found for name in finding.verdict.names}
     sets = timeline.memory.sets
     settings = [label for label in timeline.names if label in sets] if found else []
     values = defaultdict(list)
     for label in settings:
         values[sets[label]].append(label)
+    resets = _resets(found, sets, settings)
+    causes = {cause for finding in found for cause in finding.link.causes} - resets
     heralds = {state: shown for state in values if (shown := _heralded(timeline, values[state], causes))}
     # One switch that clicks both ways is no stage, nor is a chain of measurements, unless a rule tests them.
     if contexts.isdisjoint(heralds) and sum(len(values[state]) > 1 for state in heralds) < 2:
         return set(), set()
     props = {label for state in heralds for label in values[state]}
     shown = set[str]().union(*heralds.values())
-    # An effect is set back, as a lamp is turned off, along with the rest of the scene.
     cues = shown - props
-    for label in settings:
+    for label in resets:
         if any(all(cues & names for names in after) for _, after in _on_time(timeline, timeline.rows(label))):
             props.add(label)
     return props, shown
+
+
+def _resets(found: Sequence[Finding], sets: Mapping[str, str], settings: Sequence[str]) -> set[str]:
+    """The settings that undo an effect and are none themselves, as when a lit lamp is turned off."""
+    links = [finding.link for finding in found if not finding.doubtful]
+    effects = {link.effect for link in links if sets.keys().isdisjoint(link.causes)}
+    states = {sets.get(effect) for effect in effects}
+    return {label for label in settings if sets[label] in states and label not in effects}
 
 
 def _heralded(timeline: Timeline, labels: Sequence[str], causes: set[str]) -> set[str]:
@@ -74,5 +82,5 @@ def _on_time(timeline: Timeline, rows: Ints) -> Iterator[tuple[Ints, list[set[st
         slack = int(timeline.slack(lag))
         due = rows[timeline.tick[rows] + lag <= timeline.tick[-1]]
         followers = timeline.labels_at(due, lag - slack, lag + slack)
-        if all(followers):
+        if all(followers) and len(due) >= max(2, len(rows) / 2):
             yield due, [{timeline.names[code] for code in codes} for codes in followers]

@@ -94,6 +94,11 @@ class Timeline:
         index, places = _spread(starts, np.minimum(ends, starts + count))
         return self._labels[places], self._ticks[places] - self.tick[rows][index]
 
+    def between(self, rows: Ints, low: int, high: int) -> Ints:
+        """For each row, how many events of its episode came from `low` to `high` ticks after it."""
+        starts, ends = self._window(self._keys, rows, low, high)
+        return ends - starts
+
     def age(self, rows: Ints) -> Ints:
         """The ticks from the first event of each row's episode."""
         return self.tick[rows] - self._ticks[np.searchsorted(self._keys, self._episode[rows] * self._stride)]

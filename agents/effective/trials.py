@@ -112,9 +112,7 @@ class Trial:
         if len(self.link.causes) > 1 or not evidence.least <= self.successes < len(self.rows):
             return None
         links = evidence.diachronic.conjunctions(self.link, self.rows, self.worked)
-        trials = (
-            trial for trial in map(evidence.trial, links) if not (trial.by_the_clock or trial.scheduled)
-        )
+        trials = (trial for trial in map(evidence.trial, links) if not (trial.farfetched or trial.scheduled))
         finding = next(filter(None, (trial.steady for trial in trials)), None)
         if not finding:
             return None
@@ -167,8 +165,12 @@ class Trial:
         return self._evidence.chance.crosses(self.link, self.rows[self.worked])
 
     @cached_property
-    def by_the_clock(self) -> bool:
-        return self._evidence.chance.by_the_clock(self.link, self.rows[self.worked])
+    def farfetched(self) -> bool:
+        """Whether the link is not worth a hearing: the clock explains it, or it is both remote and weak."""
+        chance, rows = self._evidence.chance, self.rows[self.worked]
+        return chance.by_the_clock(self.link, rows) or (
+            not self.stands_out and chance.remote(self.link, rows)
+        )
 
     @cached_property
     def scheduled(self) -> bool:
