@@ -22,6 +22,8 @@ def chain(successors: np.ndarray, costs: np.ndarray, wanted: np.ndarray) -> tupl
 
 def way(successors: np.ndarray, costs: np.ndarray, wanted: np.ndarray, pose: int) -> tuple[list[Link], int]:
     """The links that lead to the nearest `wanted` pose, and that pose; -1 if none can be reached."""
+    if wanted[pose]:
+        return [], pose
     policy, remaining = chain(successors, costs, wanted)
     if remaining[pose] == np.inf:
         return [], -1
@@ -30,6 +32,10 @@ def way(successors: np.ndarray, costs: np.ndarray, wanted: np.ndarray, pose: int
         links.append((pose, int(policy[pose])))
         pose = int(successors[links[-1]])
     return links, pose
+
+
+def speed(cycle: list[Link], gains: np.ndarray) -> float:
+    return float(sum(gains[link] for link in cycle)) / max(len(cycle), 1)
 
 
 def find_gait(successors: np.ndarray, gains: np.ndarray, pose: int) -> list[Link]:

@@ -1,16 +1,16 @@
 """What the rules say of the poses in and around those visited: where each action leads and what it gains."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from math import prod
 
 import numpy as np
 
-from whyworlds.agents.planner.joints import Pose
+from whyworlds.agents.planner.chaining import Link, find_gait
+from whyworlds.agents.planner.joints import Pose, Step
 from whyworlds.agents.planner.mechanics import Mechanics
 from whyworlds.agents.planner.trend import trend
 
-OPTIMISM = 1.0
-"""An untried step is given the benefit of this many standard errors."""
 MARGIN = 8
 """How many steps past the visited range of a joint it looks, or half that range if that is more."""
 MOST_POSES = 30_000
@@ -37,6 +37,8 @@ class Forecast:
             self.known[at], self.progress[at] = True, step.progress
             self.successors[at] = self.index(mechanics.joints.pose(step.after))
         self.moves = self.successors != np.arange(len(self.poses))[:, None]
+        self.untried = self.moves & ~self.known
+        self._proven: dict[int, list[Link]] = {}
 
     def index(self, pose: Pose) -> int:
         """-1 for a pose that is out of range."""
@@ -47,14 +49,37 @@ class Forecast:
             index = index * size + position - low
         return index
 
-    def hopes(self, sign: int) -> np.ndarray:
-        """The most that each step can be hoped to gain, in the first goal's direction or against it."""
+    def pose(self, index: int) -> Pose:
+        return tuple(self.poses[index].tolist())
+
+    def steps(self, links: Sequence[Link]) -> list[Step]:
+        """What happened at some known links."""
+        return [self.mechanics.known[self.pose(pose), self.actions[action]] for pose, action in links]
+
+    def proven(self, sign: int) -> list[Link]:
+        """The best gait whose every step is known, starting with its stroke. -1 is against the first goal."""
+        if sign not in self._proven:
+            # The known steps are few, so they are searched apart, with one more row for all the rest.
+            rows = np.flatnonzero(self.known.any(axis=1))
+            numbers = np.full(len(self.poses), len(rows))
+            numbers[rows] = range(len(rows))
+            successors = np.pad(numbers[self.successors[rows]], ((0, 1), (0, 0)))
+            gains = np.where(self.known[rows], sign * self.progress[rows], -1)
+            gains = np.pad(gains, ((0, 1), (0, 0)), constant_values=-1)
+            links = find_gait(successors, gains, 0)
+            strokes = (at for at, link in enumerate(links) if gains[link] and not gains[links[at - 1]])
+            first = next(strokes, 0)
+            self._proven[sign] = [(int(rows[row]), action) for row, action in links[first:] + links[:first]]
+        return self._proven[sign]
+
+    def hopes(self, sign: int, optimism: float) -> np.ndarray:
+        """What each step may gain, if an untried one gets the benefit of so many standard errors."""
         gaps, errors = self._gaps
         gains = np.zeros(self.successors.shape)
         for column, action in enumerate(self.actions):
-            stride, after = self._stride(action, sign), self.successors[:, column]
+            stride, after = self._stride(action, sign, optimism), self.successors[:, column]
             # A step forward is helped by a deeper grip, and a step back by none.
-            hoped = np.sign(stride) * OPTIMISM
+            hoped = np.sign(stride) * optimism
             gains[:, column] = stride * _share(gaps - hoped * errors, gaps[after] - hoped * errors[after])
         return np.where(self.known, sign * self.progress, gains * self.moves)
 
@@ -90,19 +115,17 @@ class Forecast:
         visited = np.array([self.index(pose) for pose in mechanics.seen])
         if name := mechanics.gap:
             sizes = np.array([abs(float(senses[name])) for senses in mechanics.seen.values()])
-            fitted, doubts = ~gripping, gripping * 0.01
+            free = ~gripping
+            gaps, errors = trend(poses[free], sizes[free], np.zeros(free.sum()), self.poses, poses[gripping])
         else:
-            sizes, fitted, doubts = 1 - 2.0 * gripping, np.ones_like(gripping), np.full(len(poses), 0.2)
-        gaps, errors = trend(poses[fitted], sizes[fitted], doubts[fitted], self.poses)
-        if (missed := gripping & ~fitted & (gaps[visited] > 0)).any():
-            fitted |= missed
-            gaps, errors = trend(poses[fitted], sizes[fitted], doubts[fitted], self.poses)
+            sizes = 1 - 2.0 * gripping
+            gaps, errors = trend(poses, sizes, np.full(len(poses), 0.2), self.poses)
         least = np.abs(sizes).max() / 100
         gaps[visited] = np.where(gripping, np.minimum(gaps[visited], -least), sizes)
-        errors[visited] = np.where(gripping, np.minimum(errors[visited], -gaps[visited] / 2 / OPTIMISM), 0)
+        errors[visited] = np.where(gripping, np.minimum(errors[visited], -gaps[visited] / 2), 0)
         return gaps, errors
 
-    def _stride(self, action: str, sign: int) -> np.ndarray:
+    def _stride(self, action: str, sign: int, optimism: float) -> np.ndarray:
         """What a whole step with a grip would gain: the rules say which way, and the trend how far."""
         mechanics, (gaps, _) = self.mechanics, self._gaps
         column = self.actions.index(action)
@@ -116,7 +139,7 @@ class Forecast:
         if mechanics.grip:
             states[mechanics.grip[0]] = np.full(len(self.poses), mechanics.grip[1])
         ahead, back = (operator.applies(states) for operator in mechanics.driving[action][::sign])
-        hoped = expected + OPTIMISM * errors
+        hoped = expected + optimism * errors
         return np.where(ahead == back, hoped, np.where(ahead, np.maximum(hoped, 0), -np.abs(expected)))
 
 

@@ -2,37 +2,29 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.planner.chaining import Link, find_gait, way
+from whyworlds.agents.planner.chaining import Link, find_gait, speed
+from whyworlds.agents.planner.chunking import explain
+from whyworlds.agents.planner.exploration import novelties
 from whyworlds.agents.planner.forecast import Forecast
-from whyworlds.agents.planner.joints import Joints, Pose, Step
+from whyworlds.agents.planner.intentions import Intention, intend, join
+from whyworlds.agents.planner.joints import Joints, Step
 from whyworlds.agents.planner.mechanics import Mechanics
-from whyworlds.core.beliefs.plan import Plan, show_actions
-from whyworlds.core.conditions import show_test
+from whyworlds.core.beliefs.plan import Plan
 from whyworlds.core.events import Action
 from whyworlds.core.goals import GIVE_UP, Referee, Repeat, Turn
 from whyworlds.core.rules import Rule
 
 ROUNDS = 3
-"""How many times it tries an action twice before it concludes that the action turns nothing."""
-SLACK = 0.3
-"""An untried step may fall short of the hope for it by this share of the gait's longest before it replans."""
-
-
-class Intention(NamedTuple):
-    action: str
-    after: Pose
-    least: float
-    """Gaining less than this is a surprise."""
-    most: float
-    known: bool
-
-    def met(self, after: Pose, gain: float) -> bool:
-        return after == self.after and self.least <= gain <= self.most
+"""How many times it tries an action before it concludes that the action turns nothing."""
+OPTIMISM = (0.4, 1.5)
+"""The standard errors by which it overrates an untried step: to find a gait, and then to improve it."""
+WORTH = 1.03
+"""An untried gait must promise this many times the speed of the best known."""
+NEWS = 0.08
+"""It plans again when the steps that were new to it reach this share of all, and at least two."""
 
 
 class Gait:
@@ -42,6 +34,7 @@ class Gait:
         self._actions, self._first_goal, self._referee = actions, goal, referee
         self._curiosity = explore
         self._sign = 1
+        """-1 while the goal is the opposite of the first."""
         self._tallies = dict.fromkeys(("explored", "explored_for_goal", "relearned"), 0)
         self._forget()
 
@@ -57,7 +50,7 @@ class Gait:
         if not self._intended and (action := self._opening() or self._bearings()):
             return self._explore(action)
         if not self._intended and self._joints.joints:
-            self._intend()
+            self._intend(content=self._settled or turn.ended)
         self._unreachable = not self._intended
         if self._unreachable:
             return Action(GIVE_UP)
@@ -68,22 +61,14 @@ class Gait:
         return self._forecast().mechanics.rules if self._joints.joints else []
 
     def plan(self) -> Plan:
-        actions = [each.action for each in self._intended]
-        if not self._joints.joints:
-            return Plan(actions, unreachable=self._unreachable, tallies=dict(self._tallies))
-        forecast = self._forecast()
-        links = self._proven(forecast)
-        mechanics = forecast.mechanics
-        steps = [
-            mechanics.known[tuple(forecast.poses[pose].tolist()), forecast.actions[action]]
-            for pose, action in links
-        ]
+        steps = self._forecast().steps(self._forecast().proven(self._sign)) if self._joints.joints else []
+        event = self._first_goal.repeat if self._sign > 0 else self._first_goal.never
         return Plan(
-            () if self._lap else actions,
+            () if self._lap else [each.action for each in self._intended],
             [step.action for step in steps],
             self._joints.read(steps[0].before) if steps else {},
             unreachable=self._unreachable,
-            notes=self._explained(steps, mechanics),
+            notes=explain(steps, event, self._forecast().mechanics) if steps else (),
             tallies=dict(self._tallies),
         )
 
@@ -91,7 +76,8 @@ class Gait:
         self._steps: list[Step] = []
         self._joints = Joints(self._actions, [])
         self._trials: deque[str] = deque()
-        self._rounds = 0
+        self._rounds = self._news = 0
+        self._optimism = deque(OPTIMISM)
         self._intended: deque[Intention] = deque()
         self._lap: list[Intention] = []
         """The gait, once nothing better is in prospect."""
@@ -101,34 +87,32 @@ class Gait:
         self._latest: Forecast | None = None
 
     def _explore(self, action: str) -> Action:
+        self._news += 1
         self._tallies["explored"] += 1
         self._tallies["explored_for_goal"] += 1
         return Action(action)
 
     def _opening(self) -> str | None:
-        """Ho's dual instances: each action twice, and again while it is not known to turn a joint."""
+        """Each action in turn, and again while it is not known to turn a joint."""
         if not self._trials and self._rounds < ROUNDS:
-            moves = self._joints.moves
-            self._trials.extend(action for action in self._actions if action not in moves for _ in range(2))
+            self._trials.extend(action for action in self._actions if action not in self._joints.moves)
             self._rounds = self._rounds + 1 if self._trials else ROUNDS
         return self._trials.popleft() if self._trials else None
 
     def _bearings(self) -> str | None:
         """Any step, if someone has put it in a pose that it has never seen."""
-        if (
-            not self._joints.joints
-            or self._joints.pose(self._referee.senses) in self._forecast().mechanics.seen
-        ):
-            return None
-        return next(iter(self._joints.moves))
+        joints = self._joints
+        if joints.joints and joints.pose(self._referee.senses) not in self._forecast().mechanics.seen:
+            return next(iter(joints.moves))
+        return None
 
     def _learn(self, step: Step) -> None:
         intention = self._intended.popleft() if self._intended else None
         foreseen = intention and intention.met(self._joints.pose(step.after), self._sign * step.progress)
-        if not foreseen:
+        if not foreseen or self._news >= self._patience:
             self._intended.clear()
             self._lap, self._settled = [], False
-        if not (intention and foreseen and intention in self._routine):
+        if not (foreseen and intention in self._routine):
             self._steps.append(step)
             self._latest = None
         if intention and self._lap:
@@ -136,6 +120,10 @@ class Gait:
             self._intended.extend(() if self._intended else self._lap)
         if not self._intended:
             self._review()
+
+    @property
+    def _patience(self) -> int:
+        return max(2, int(NEWS * len(self._steps)))
 
     def _review(self) -> None:
         """Look for the joints afresh. If no one body could have made all the steps, the body has changed."""
@@ -152,84 +140,35 @@ class Gait:
             self._latest = Forecast(Mechanics(self._steps, self._joints, self._first_goal))
         return self._latest
 
-    def _proven(self, forecast: Forecast) -> list[Link]:
-        """The best gait whose every step is known, starting with its stroke."""
-        gains = np.where(forecast.known, self._sign * forecast.progress, -1)
-        links = find_gait(forecast.successors, gains, forecast.index(next(iter(forecast.mechanics.seen))))
-        first = next((at for at, link in enumerate(links) if gains[link] and not gains[links[at - 1]]), 0)
-        return links[first:] + links[:first]
-
-    def _intend(self) -> None:
+    def _intend(self, content: bool) -> None:
+        """Plan the next steps. If it is `content`, it walks a gait that it knows and seeks no better one."""
         forecast = self._forecast()
         here = forecast.index(self._joints.pose(self._referee.senses))
-        self._lap = []
+        self._lap, self._news = [], 0
         gains = self._sign * forecast.progress
-        cycle = self._proven(forecast) if self._settled else []
-        curious = self._tallies["explored"] < self._curiosity and (forecast.moves & ~forecast.known).any()
-        if not cycle and not curious and gains.any():
-            gains = forecast.hopes(self._sign)
-            cycle = find_gait(forecast.successors, gains, here)
-        links, lap = (
-            self._into(cycle, forecast, gains, here) if cycle else (self._novelty(forecast, here), [])
-        )
-        slack = SLACK * max(gains[link] for link in cycle) if cycle else np.inf
-        intentions = []
-        for link in links + lap:
-            after = tuple(forecast.poses[forecast.successors[link]].tolist())
-            gain, known = float(gains[link]), bool(forecast.known[link])
-            error = abs(gain) * 1e-6 if known else slack
-            least = max(gain - error, 0) if link in lap else gain - error
-            intentions.append(Intention(forecast.actions[link[1]], after, least, gain + error, known))
-        self._intended.extend(intentions)
-        if lap and all(each.known for each in intentions[len(links) :]):
-            self._lap, self._settled = intentions[len(links) :], True
+        cycle = forecast.proven(self._sign)
+        if not (cycle and content):
+            curious = self._tallies["explored"] < self._curiosity and forecast.untried.any()
+            cycle, gains = ([], gains) if curious or not gains.any() else self._promising(forecast, here)
+        approach, lap = join(cycle, forecast, gains, here) if cycle else ([], [])
+        if not lap:
+            # The first step back or ahead is news, and so is any step that the rules did not lead it to expect.
+            slack = np.inf if gains.any() else 0
+            approach = intend(novelties(forecast, here, self._patience), forecast, gains, slack)
+        self._intended.extend(approach + lap)
+        if lap and self._settled:
+            self._lap = lap
+        elif all(each.known for each in lap):
+            self._intended.extend(lap)  # two instances make a chunk, as they make a rule
 
-    def _into(
-        self, cycle: list[Link], forecast: Forecast, gains: np.ndarray, here: int
-    ) -> tuple[list[Link], list[Link]]:
-        """The way to a cycle, and one lap from where it joins."""
-        poses = [pose for pose, _ in cycle]
-        proven = all(forecast.known[link] for link in cycle)
-        costs = 1 + (np.where(forecast.known, 0, 0.5) + (gains < 0) * 1000 if proven else (gains < 0) * 0.5)
-        links, entry = way(forecast.successors, costs, np.isin(np.arange(len(gains)), poses), here)
-        at = poses.index(entry)
-        return links, cycle[at:] + cycle[:at]
-
-    def _novelty(self, forecast: Forecast, here: int) -> list[Link]:
-        """With no gait in prospect: somewhere new, by an action that last made a measurement nearer zero."""
-        mechanics = forecast.mechanics
-        untried = forecast.moves & ~forecast.known
-        unseen = ~forecast.known.any(axis=1)[forecast.successors] & untried
-        for wanted in (unseen, untried):
-            links, pose = way(forecast.successors, np.ones(wanted.shape), wanted.any(axis=1), here)
-            if pose >= 0:
-                break
+    def _promising(self, forecast: Forecast, here: int) -> tuple[list[Link], np.ndarray]:
+        """The gait to try next, and what each step is hoped to gain. The known gait, if none is worth a try."""
+        gains = forecast.hopes(self._sign, self._optimism[0])
+        hoped, proven = find_gait(forecast.successors, gains, here), forecast.proven(self._sign)
+        if not proven or speed(hoped, gains) > WORTH * speed(proven, gains):
+            return hoped, gains
+        if len(self._optimism) > 1:
+            self._optimism.popleft()
         else:
-            return []
-        nearer = dict.fromkeys(forecast.actions, 0.0)
-        for before, action, after, _ in mechanics.moving if not forecast.progress.any() else ():
-            nearer[action] = sum(
-                abs(float(before[name])) - abs(float(after[name])) for name in mechanics.measurements
-            )
-        options = [forecast.actions[column] for column in np.flatnonzero(wanted[pose])]
-        action = max(options, key=lambda each: (nearer[each], each == self._steps[-1].action))
-        return [*links, (pose, forecast.actions.index(action))]
-
-    def _explained(self, steps: Sequence[Step], mechanics: Mechanics) -> list[str]:
-        """A line for each chunk of the gait, with what it is there for."""
-        if not steps:
-            return []
-        event = self._first_goal.repeat if self._sign > 0 else self._first_goal.never
-        start = " and ".join(show_test(*each) for each in self._joints.read(steps[0].before).items())
-        lines = [f"For {event}^N, from {start}:"]
-        for action, run in groupby(steps, key=lambda step: step.action):
-            chunk = list(run)
-            before, after = chunk[0].before, chunk[-1].after
-            gain = self._sign * sum(step.progress for step in chunk)
-            effects = [f"{event} by {gain:.3g}"] if gain else []
-            if mechanics.grip and mechanics.grips(before) != mechanics.grips(after):
-                effects.append(show_test(mechanics.grip[0], after[mechanics.grip[0]]))
-            angles = self._joints.read(before).items()
-            effects += [show_test(*each) for each in self._joints.read(after).items() if each not in angles]
-            lines.append(f"  {show_actions([action] * len(chunk))} -> {', '.join(effects)}")
-        return lines
+            self._settled = True
+        return proven, gains

@@ -38,7 +38,7 @@ class Laps:
         if self._learned is None and self._lap and self._repeated == self._lap:
             lap = self._gains[-self._lap :]
             if min(lap) >= 0 and sum(lap) / len(lap) >= GOOD * self._body.best_steady_speed > 0:
-                self._learned = now + self._looked
+                self._learned = now - self._lap + self._looked  # the second lap only confirms the first
 
     def scores(self) -> dict[str, float]:
         best = self._body.best_steady_speed
