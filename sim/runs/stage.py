@@ -33,6 +33,8 @@ class Stage:
         """Every tick up to this one has closed."""
         self._period = max(1, clock.ticks(world.period)) if self.actor else 0
         self._turns = 0
+        self._retired = self.reached
+        """The turn at which the actor chose to stop, having waited that long."""
         self._paused = False
         self._forced: dict[int, list[Action]] = {}
         world.start()
@@ -53,7 +55,7 @@ class Stage:
     def now(self) -> int:
         """The moment of the agents' beliefs. A run that ends by itself stays at its last event."""
         if self._stopped or (self.end is None and self.finished):
-            return self.kernel.now
+            return max(self.kernel.now, self._retired)
         return max(self.reached, self.kernel.now)
 
     def intervene(self, action: Action, tick: int) -> None:
@@ -101,6 +103,8 @@ class Stage:
     def _take_turn(self, actor: Agent) -> None:
         if (action := actor.act(self._turn)) is not None:
             self.intervene(action, self._turn)
+        if actor.done:
+            self._retired = self._turn
         self._turns += 1
         if self._turns > self.kernel.budget:
             raise RunError(
