@@ -96,6 +96,7 @@ class _Track:
 
     def __init__(self, stage: Stage, name: str) -> None:
         self.stage, self.name = stage, name
+        self._description = asdict(stage.world.describe())  # as agents were told it; a goal may change later
         self._ticks, self._due = 0, 1.0
 
     def follow(self, file: TextIO) -> None:
@@ -122,7 +123,7 @@ class _Track:
             "agents": {name: agents[name] for name in stage.agents},
             "end": stage.kernel.clock.time(stage.now),
             "period": stage.world.period if stage.actor else None,
-            "description": asdict(stage.world.describe()),
+            "description": self._description,
             "truth": known.model_dump(by_alias=True, exclude_none=True),
         }
 
