@@ -13,7 +13,7 @@ import numpy as np
 from whyworlds.agents.theories.stickball import graphs
 from whyworlds.agents.theories.stickball.likelihood import IMPOSSIBLE
 from whyworlds.agents.theories.stickball.sampling import PENALTY, Gibbs
-from whyworlds.agents.theories.stickball.search import best_first
+from whyworlds.agents.theories.stickball.search import Search
 from whyworlds.agents.theories.stickball.sums import Sums
 from whyworlds.core.beliefs.posterior import Approximation, Hypothesis, Posterior
 from whyworlds.core.machines import Machine, count
@@ -127,7 +127,7 @@ class Summed(Inference):
         return self._sums.marginals()
 
     def machines(self, top: int) -> list[Machine]:
-        return list(islice(best_first(self._edges, self._sums.groups), top))
+        return list(islice(Search(self._edges, self._sums.groups), top))
 
     def best(self, top: int) -> Sequence[Hypothesis]:
         return Deferred(lambda: [self.hypothesis(machine) for machine in self.machines(top)])

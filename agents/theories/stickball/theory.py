@@ -39,7 +39,9 @@ class Stickball(TrialTheory, kind="stickball"):
 
     class Params(TrialTheory.Params):
         balls: machines.Balls | None = Field(
-            default=None, description="Their names, or how many. Any other that is seen to move joins them."
+            default=None,
+            description="Their names, or how many; by default the world's balls, or else its actions. Any "
+            "other that is seen to move joins them.",
         )
         alpha: Probability = Field(
             default=machines.ALPHA, description="The chance that a hidden cause moves in a trial."
@@ -63,7 +65,7 @@ class Stickball(TrialTheory, kind="stickball"):
 
     def __init__(self, params: Params, briefing: Briefing) -> None:
         super().__init__(params, briefing)
-        self.balls = _at_most(SAMPLED, tuple(params.balls or ()))
+        self.balls = _at_most(SAMPLED, tuple(params.balls or briefing.description.actions))
         self._weights = params.observation_weight, params.gamma
 
     def hypotheses(self) -> Iterator[Graph]:
