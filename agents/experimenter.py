@@ -13,7 +13,7 @@ from whyworlds.agents.bayes.unknowns import Opinion
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.experiments import Experiment, Experiments
-from whyworlds.core.events import Action
+from whyworlds.core.events import TRIAL, Action, Event
 from whyworlds.core.params import Count, Probability
 from whyworlds.core.theory import Theory, expected_gains, extended
 from whyworlds.core.trials import entropy
@@ -45,7 +45,11 @@ class Experimenter(Bayes, kind="experimenter"):
         super().__init__(params, briefing)
         self.experiments: list[Experiment] = []
         self._last_turn = 0
-        self._exhausted = False
+        self._exhausted = self._unanswered = False
+
+    def observe(self, events: Sequence[Event]) -> None:
+        super().observe(events)
+        self._unanswered = False
 
     def believe(self, now: int) -> Sequence[Belief]:
         # A run that it ends may stop at the last event, but the silence up to its last turn was evidence.
@@ -54,6 +58,8 @@ class Experimenter(Bayes, kind="experimenter"):
         return (*opinion.conclusions, Experiments(tuple(self.experiments), self._sure(opinion), status))
 
     def act(self, now: int) -> Action | None:
+        if self._unanswered and not self.theory.timed:  # a silent turn is a trial in which nothing happened
+            self.observe([Event(now - 1, self.clock.time(now - 1), TRIAL, given=True)])
         opinion = self.opinion(now - 1)
         period, self._last_turn = now - self._last_turn, now
         if not self._reason_to_stop(opinion):
@@ -61,6 +67,7 @@ class Experimenter(Bayes, kind="experimenter"):
             self._exhausted = gain is not None and gain < _NOTHING and not self.theory.timed
             if not self._exhausted:
                 self.experiments.append(Experiment(self.clock.time(now), action, gain))
+                self._unanswered = True
                 return action
         self.done = True
         return None

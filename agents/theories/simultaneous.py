@@ -1,6 +1,7 @@
 """The paper's theory of a simultaneous explosion: P(hidden cause) = 1 / (1 + exp(-g m - b))."""
 
 from collections import Counter
+from collections.abc import Sequence
 from math import exp, inf, log, log1p
 from typing import Annotated, Self
 
@@ -13,9 +14,10 @@ from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.explanations import Explanations
 from whyworlds.core.beliefs.posterior import Hypothesis, Posterior
 from whyworlds.core.errors import InputError
+from whyworlds.core.events import Action, Event
 from whyworlds.core.nitrox import HIDDEN, Layout, Physics, Rate
 from whyworlds.core.params import Number, Probability
-from whyworlds.core.theory import Conclusions, Theory
+from whyworlds.core.theory import Conclusions, Theory, by_tick
 
 FITTED_GAIN = 0.58
 """The paper's fit to people."""
@@ -92,6 +94,20 @@ class Simultaneous(Theory[Study], kind="simultaneous"):
             log_evidence=sum(totals) + sum(self._by_themselves(trial, now) for trial in evidence.trials),
         )
         return posterior, Explanations(answer, trials=answers if len(answers) > 1 else ())
+
+    def experiments(self, evidence: Study) -> Sequence[Action | None]:
+        """With no waves, a tap only takes a can out of the evidence. So an experimenter watches."""
+        return [None]
+
+    def imagine(
+        self, evidence: Study, action: Action | None, now: int, until: int, rng: np.random.Generator
+    ) -> Sequence[Sequence[Event]]:
+        """As under Graph 0: the paper's hidden cause has a time only once cans have exploded."""
+        trial = evidence.trials[-1]
+        standing = [name for name in trial.table.names if name not in trial.blasts]
+        due = now + np.floor(rng.exponential(self.clock.rate / self.alpha, len(standing)))
+        soon = sorted((int(tick), name) for tick, name in zip(due, standing, strict=True) if tick <= until)
+        return by_tick(Event(tick, self.clock.time(tick), name) for tick, name in soon)
 
     def _graphs(self, trial: Trial, now: int) -> tuple[float, float]:
         """For Graph 0 and Graph 1, log prior plus log likelihood, less the likelihood under Graph 0.

@@ -1,6 +1,7 @@
 """The laws of Nitro X, shared by the world that obeys them and the theories that reason about them."""
 
 from collections.abc import Mapping
+from itertools import count, islice
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,8 @@ def _row(cans: Any) -> Any:
             f"cans must be a whole number from 1 to {MAX_CANS:,}, or positions by name, but is {cans!r}",
             "Write 4, or {a: [0, 0], b: [1, 0]}.",
         )
-    return {_letters(index): (index, 0) for index in range(int(cans))}
+    names = (name for name in map(_letters, count()) if name != "all")  # in a script, that means every can
+    return {name: (index, 0) for index, name in enumerate(islice(names, int(cans)))}
 
 
 def _well_named(cans: dict[str, Position]) -> dict[str, Position]:

@@ -1,6 +1,7 @@
 """What a theory is: a generator of hypotheses, with their prior and their likelihood."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -89,15 +90,21 @@ class Theory(Generic[E]):
 
     @classmethod
     def average(cls, theories: Sequence[Self], weights: Floats, evidence: E, now: int) -> Average:
-        """`infer`, likewise. Each theory can explain the evidence; the weights sum to 1, the largest first."""
+        """`infer`, likewise. All can explain the evidence; the weights sum to 1, the largest first."""
         parts = [each.infer(evidence, now) for each in theories]
         first, *rest = (type(same[0]).mixture(same, weights.tolist()) for same in zip(*parts, strict=True))
         statements = [
-            {(place, key): p for place, belief in enumerate(part) for key, p in belief.probabilities().items()}
+            {
+                (place, key): p
+                for place, belief in enumerate(part)
+                for key, p in belief.probabilities().items()
+            }
             for part in parts
         ]
         keys = list({key: None for each in statements for key in each})
-        return Average((first, *rest), np.array([[each.get(key, 0.0) for key in keys] for each in statements]))
+        return Average(
+            (first, *rest), np.array([[each.get(key, 0.0) for key in keys] for each in statements])
+        )
 
     def experiments(self, evidence: E) -> Sequence[Action | None]:
         """What an experimenter may do with its next turn. None is to watch."""
@@ -131,6 +138,11 @@ class Theory(Generic[E]):
         """What an experimenter holds against its `confidence`: the probability of the best hypothesis."""
         hypotheses = conclusions[0].hypotheses
         return hypotheses[0].probability if hypotheses else 0.0
+
+
+def by_tick(events: Iterable[Event]) -> list[list[Event]]:
+    """Events in order of time, as `imagine` returns them."""
+    return [list(same) for _, same in groupby(events, lambda event: event.tick)]
 
 
 def extended(evidence: E, ticks: Iterable[Sequence[Event]]) -> E:

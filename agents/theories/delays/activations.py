@@ -26,10 +26,10 @@ class Timeline(NamedTuple):
 
 
 class Activations:
-    """With no `components` given, every event names one."""
+    """With no `components` given, every action and every event names one."""
 
-    def __init__(self, components: Sequence[str] | None) -> None:
-        self.index = {name: place for place, name in enumerate(components or ())}
+    def __init__(self, components: Sequence[str] | None, actions: Sequence[str]) -> None:
+        self.index = {name: place for place, name in enumerate(components or actions)}
         self.stranger: str | None = None
         """The first event that named no component."""
         self._closed = components is not None

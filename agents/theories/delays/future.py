@@ -1,13 +1,13 @@
 """Draws from the posterior of what a device will do next."""
 
 from heapq import heappop, heappush
-from itertools import groupby
 
 import numpy as np
 
 from whyworlds.agents.theories.delays.pairs import Timing
 from whyworlds.agents.theories.delays.parents import Parents
 from whyworlds.core.events import Action, Event
+from whyworlds.core.theory import by_tick
 
 MAX_EVENTS = 40
 
@@ -48,4 +48,4 @@ class Future:
             tick, component, forced = heappop(agenda)
             events.append(Event(tick, clock.time(tick), names[component], forced=forced))
             send(tick, component)
-        return [list(same) for _, same in groupby(events, lambda event: event.tick)]
+        return by_tick(events)

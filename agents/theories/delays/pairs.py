@@ -13,7 +13,9 @@ from whyworlds.core.devices import Mechanics
 from whyworlds.core.errors import RunError
 
 FAINTEST = -400
-"""The log density below which a delay counts as impossible. Products of such numbers still fit in a float."""
+"""The log density below which a pair is left out. Products of such numbers still fit in a float."""
+LAST_RESORTS = 64
+"""How many earlier activations are tried for an effect that has no likely cause, but must have one."""
 MAX_PAIRS = 20_000_000
 
 
@@ -30,6 +32,8 @@ class Pairs(NamedTuple):
     cause: Integers
     weight: Floats
     """Power times the delay's density."""
+    log_scale: float
+    """What was taken out of the weights of effects whose causes are all far-fetched."""
 
 
 class Timing:
@@ -52,8 +56,24 @@ class Timing:
         timeline = self.timeline
         own = timeline.component == child
         effects, causes = np.flatnonzero(own & ~timeline.forced), np.flatnonzero(~own)
-        first = np.searchsorted(causes, self._earliest[effects])
-        sizes = np.searchsorted(causes, self._earlier[effects]) - first
+        first, stop = (np.searchsorted(causes, rows[effects]) for rows in (self._earliest, self._earlier))
+        effect, cause, logs, best = self._between(effects, causes, first, stop)
+        log_scale = 0.0
+        if not self.laws.base_rate and (orphans := best < FAINTEST / 2).any():
+            opening = np.searchsorted(timeline.episode[causes], timeline.episode[effects])
+            first[orphans] = np.maximum(opening, np.minimum(first, stop - LAST_RESORTS))[orphans]
+            effect, cause, logs, best = self._between(effects, causes, first, stop)
+            scales = np.where(orphans & (best > -np.inf), best, 0)
+            logs, log_scale = logs - scales[effect], float(scales.sum())
+        kept = (logs > FAINTEST) & (self.laws.power > 0)
+        weight = self.laws.power * np.exp(logs[kept])
+        return Pairs(effects, causes, self.miss[causes], effect[kept], cause[kept], weight, log_scale)
+
+    def _between(
+        self, effects: Integers, causes: Integers, first: Integers, stop: Integers
+    ) -> tuple[Integers, Integers, Floats, Floats]:
+        """Each effect with a range of causes: the pairs, their log densities, and each effect's best."""
+        sizes, tick = stop - first, self.timeline.tick
         if sizes.sum() > MAX_PAIRS:
             raise RunError(
                 f"Over {MAX_PAIRS:,} pairs of events are close enough in time to be cause and effect. "
@@ -61,10 +81,10 @@ class Timing:
             )
         effect = np.repeat(np.arange(len(effects)), sizes)
         cause = np.arange(len(effect)) + np.repeat(first - sizes.cumsum() + sizes, sizes)
-        logs = self._log_density(timeline.tick[effects[effect]] - timeline.tick[causes[cause]])
-        kept = (logs > FAINTEST) & (self.laws.power > 0)
-        weight = self.laws.power * np.exp(logs[kept])
-        return Pairs(effects, causes, self.miss[causes], effect[kept], cause[kept], weight)
+        logs = self._log_density(tick[effects[effect]] - tick[causes[cause]])
+        best = np.full(len(effects), -np.inf)
+        np.maximum.at(best, effect, logs)
+        return effect, cause, logs, best
 
     def _log_density(self, ticks: Integers) -> Floats:
         if self.laws.delay.is_fixed:
@@ -84,7 +104,7 @@ class Timing:
 
 @lru_cache(maxsize=16)
 def _horizon(delay: Delay) -> float:
-    """A delay beyond which all are impossible."""
+    """A delay beyond which all are too faint to count."""
     delays = delay.summary[2] * np.geomspace(1, 1e9, 200)
     beyond = np.flatnonzero(delay.law.logpdf(delays) <= FAINTEST)
     return float(delays[beyond[0]]) if len(beyond) else np.inf

@@ -39,7 +39,8 @@ class Parents:
         for cutoff in (NEGLIGIBLE, 0) if exact is None else ():
             if self.log_evidence == -inf:  # before calling it unexplained, leave nothing out
                 self._weigh(cutoff)
-        self.log_likelihood -= laws.base_rate * timing.clock.time(timing.timeline.exposure)
+        background = laws.base_rate * timing.clock.time(timing.timeline.exposure)
+        self.log_likelihood += self._pairs.log_scale - background
 
     @property
     def log_evidence(self) -> float:

@@ -26,14 +26,15 @@ class Delays(Theory[Activations], kind="delays"):
     class Params(Mechanics, Theory.Params):
         components: Components | None = Field(  # type: ignore[assignment]
             default=None,
-            description="The events that count. By default, the world's components, or else every event.",
+            description="The events that count. By default, the world's components, or all its events.",
         )
 
     params: Params
 
     def evidence(self) -> Activations:
-        _check_size(len(self.params.components or ()))
-        return Activations(self.params.components)
+        evidence = Activations(self.params.components, self.briefing.description.actions)
+        _check_size(len(evidence.index))
+        return evidence
 
     def log_evidence(self, evidence: Activations, now: int) -> float:
         return sum(family.log_evidence for family in self._families(evidence, self._timing(evidence, now)))
@@ -44,6 +45,9 @@ class Delays(Theory[Activations], kind="delays"):
         if why := self._why_not(evidence, timing, graphs):
             return (Posterior((), {}, why, -inf),)
         return (graphs.posterior(),)
+
+    def experiments(self, evidence: Activations) -> Sequence[Action | None]:
+        return [each for each in super().experiments(evidence) if not each or each.name in evidence.index]
 
     def imagine(
         self, evidence: Activations, action: Action | None, now: int, until: int, rng: np.random.Generator

@@ -39,6 +39,7 @@ class Cascade:
         # Among cans at the same spot as the origin, the origin still comes first.
         self._depth = np.where(same, -1, depth)
         self._rank = np.argsort(self._depth, kind="stable").argsort()
+        self._weighed: dict[bytes, Floats] = {}
 
     def origins(self, hits: Floats | None) -> Floats:
         """[share, origin]: log P(the group explodes, from this origin), for each chance of a hidden hit."""
@@ -52,11 +53,24 @@ class Cascade:
         """
         ignited, relayed = np.zeros_like(weights), np.zeros_like(self._strikes)
         for origin, (out, within) in enumerate(self._ways(hits)):
-            if weights[..., origin].sum() > 1e-18:
+            if weights[..., origin].sum() > 1e-14:
                 scale = weights[..., origin, None] / np.maximum(out + within, 1e-300)
                 ignited += scale * out
                 relayed += self.credit(origin, hits is None) * (scale * within).sum(axis=1, keepdims=True)
         return ignited, relayed
+
+    def log_relays(self, relays: NDArray[np.bool_]) -> Floats:
+        """The chance that just these waves [source, can] do the work within the group: alone, and not."""
+        if (key := np.packbits(relays).tobytes()) not in self._weighed:
+            (sources, inner), settings = np.nonzero(relays), np.arange(len(self._rank))
+            origin = np.where(relays.any(axis=0), len(relays), self.precedence).argmin(axis=1)
+            chances = [
+                self.credit(origin, alone)[:, sources, inner] * self.reach(alone)[settings, origin][:, inner]
+                for alone in (True, False)
+            ]
+            unlit = (1 - self.ignition[:, 0, inner]) * (len(inner) < len(relays))
+            self._weighed[key] = np.log(unlit * chances).sum(axis=2)[..., None, None]
+        return self._weighed[key]
 
     def credit(self, origin: int | Indices, alone: bool) -> Floats:
         """[source, can]: given that a wave from within the group did it, whose. The nearest comes first."""

@@ -1,6 +1,5 @@
 """Draws from the posterior of what the cans will do next."""
 
-from itertools import groupby
 from math import inf
 
 import numpy as np
@@ -9,10 +8,17 @@ from whyworlds.agents.theories.nitrox.reading import Reading
 from whyworlds.core.clock import Clock
 from whyworlds.core.events import Event
 from whyworlds.core.nitrox import Physics
+from whyworlds.core.theory import by_tick
 
 
 def imagine(
-    reading: Reading, laws: Physics, tap: str | None, now: int, until: int, clock: Clock, rng: np.random.Generator
+    reading: Reading,
+    laws: Physics,
+    tap: str | None,
+    now: int,
+    until: int,
+    clock: Clock,
+    rng: np.random.Generator,
 ) -> list[list[Event]]:
     """The reading is at these laws alone."""
     trial, table, hits = reading.trial, reading.trial.table, reading.likelihood.hits.ravel()
@@ -32,4 +38,4 @@ def imagine(
         standing[can], due = False, np.minimum(due, tick + fate.waves[can])
         name = table.names[can]
         events.append(Event(int(tick), clock.time(tick), name, forced=name == tap))
-    return [list(same) for _, same in groupby(events, lambda event: event.tick)]
+    return by_tick(events)

@@ -62,13 +62,8 @@ class Histories:
         return self._hypothesis(history, self._probabilities(history[None])[0])
 
     def _probabilities(self, histories: Indices) -> Floats:
-        return np.minimum(
-            sum(
-                np.array([weights @ _probability(reading, history) for history in histories])
-                for reading, weights in self._readings
-            ),
-            1,
-        )
+        parts = [[w @ _probability(reading, each) for each in histories] for reading, w in self._readings]
+        return np.asarray(np.minimum(np.sum(parts, axis=0), 1))
 
     def _hypothesis(self, history: Indices, probability: float) -> Hypothesis:
         names = [*self._table.names, HIDDEN]
@@ -107,24 +102,14 @@ def _probability(reading: Reading, history: Indices) -> Floats:
     if hits:
         fired = np.where(schedule.at[:, hit].all(axis=1), fired + hits * np.log(like.hits), -np.inf)
         absent = absent - np.inf
-    outer = schedule.untapped & ~hit
+    outer, relayed = schedule.untapped & ~hit, np.zeros_like(fired[:, :1])
+    periods = np.arange(len(schedule.starts))
     for cascade in like.cascades:
         relays = history[cascade.cans] == cascade.cans[:, None]
-        (sources, inner), settings = np.nonzero(relays), np.arange(len(fired))
-        if len(inner) == len(cascade.cans):
-            return np.zeros(len(fired))
-        outer[cascade.cans[inner]] = False
-        origin = np.where(relays.any(axis=0), len(relays), cascade.precedence).argmin(axis=1)
-        unlit = 1 - cascade.ignition[:, 0, inner]
-        alone, aided = (
-            np.log(
-                unlit
-                * cascade.credit(origin, each)[:, sources, inner]
-                * cascade.reach(each)[settings, origin][:, inner]
-            ).sum(axis=1)[:, None, None]
-            for each in (True, False)
-        )
+        outer[cascade.cans] &= ~relays.any(axis=0)
+        alone, aided = cascade.log_relays(relays)
         absent = absent + alone
-        fired += np.where(np.arange(len(schedule.starts)) == cascade.period, aided, alone)
+        relayed += np.where(periods == cascade.period, aided, alone)
+    fired += relayed
     rest = np.log(reading.outer[:, history[outer], np.flatnonzero(outer)]).sum(axis=1)
     return np.asarray(np.exp(rest + (np.logaddexp(absent, log_total(fired)) - like.total).ravel()))

@@ -34,7 +34,7 @@ class Likelihood:
         self.hits = self.shares * laws.hidden_power
         self.log_miss = np.log1p(-self.hits)
         self.ignition = self.hits + (1 - self.hits) * waves.ignition
-        """[setting, share, can]: the plain chance of being ignited, if the hidden cause fires in its frame."""
+        """[setting, share, can]: the plain chance of ignition, if the hidden cause fires in its frame."""
         self.single = schedule.untapped.copy()
         for cascade in self.cascades:
             self.single[cascade.cans] = False

@@ -58,7 +58,9 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
 
     @classmethod
     def average(cls, theories: Sequence[Self], weights: Floats, evidence: Study, now: int) -> Average:
-        return conclude(Settings([each.params for each in theories], theories[0].clock), weights, evidence, now)
+        return conclude(
+            Settings([each.params for each in theories], theories[0].clock), weights, evidence, now
+        )
 
     def experiments(self, evidence: Study) -> Sequence[Action | None]:
         trial = evidence.trials[-1]
@@ -83,7 +85,9 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
         before = Reading(self._present(evidence, now - 1))
 
         def gain(action: Action | None, luck: np.random.Generator) -> float:
-            ticks = imagine(before, self.params, action.name if action else None, now, until, self.clock, luck)
+            ticks = imagine(
+                before, self.params, action.name if action else None, now, until, self.clock, luck
+            )
             after = self._present(extended(evidence, ticks), until)
             return _reach(Reading(after)).divergence(_reach(before)) if after.log_evidence[0] > -inf else 0.0
 
