@@ -18,29 +18,20 @@ All times are CPU times. `--full` has more runs, and adds the calibrations with 
 parameters; the last is slow.
 """
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import product
 from time import process_time
 
 import numpy as np
+from _calibration import BAYES, FULL, TARGET, WORLDS, calibration_error, table
 
 from whyworlds import Simulation, load
 from whyworlds.core.beliefs.graph_scores import shape
 from whyworlds.core.events import is_hidden
 
-FULL = "--full" in sys.argv
 CALIBRATED = [(3, False), (6, False), (3, True)][: 3 if FULL else 1]
 """How many balls, and whether alpha and beta are unknown."""
-BAYES = {"observer": {"kind": "bayes"}}
-
-
-def table(*rows: Iterable[object]) -> None:
-    head, *body = [[str(cell) for cell in row] for row in rows]
-    for row in (head, ["---"] * len(head), *body):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
 
 
 def scenario(agents: dict, **world: object):
@@ -98,19 +89,20 @@ def update() -> None:
 
     found = [[posterior.probability(graph.edges) for graph in graphs] for posterior in ours]
     table(
-        ("Update at three balls", "whyworlds", "pgmpy", "ratio", "largest difference"),
+        ("Update at three balls", "whyworlds", "pgmpy", "ratio", "target", "largest difference"),
         (
             "a trial",
             f"{own * 1e6:.0f} µs",
             f"{peer * 1e6:,.0f} µs",
             f"{peer / own:.0f}x",
+            "100x",
             f"{np.abs(np.array(theirs[1:]) - found).max():.0e}",
         ),
     )
 
 
 def many_balls() -> Iterator[tuple]:
-    yield "Balls", "graphs", "trials", "seconds", "P(true graph)"
+    yield "Balls", "graphs", "trials", "seconds", "target", "P(true graph)"
     for balls, trials in ((10, 50), (10, 10_000), (14, 10_000)):
         agent, ticks, truth = recorded(balls, trials)
         start = process_time()
@@ -124,18 +116,13 @@ def many_balls() -> Iterator[tuple]:
             f"{posterior.count:,}",
             f"{trials:,}",
             f"{seconds:.3f}",
+            "under 1" * (balls == 10),
             f"{posterior.probability(truth):.6f}",
         )
 
 
-def calibration_error(claims: list[tuple[float, bool]]) -> str:
-    probability, true = np.array(claims).T
-    gaps = np.bincount(np.minimum(probability * 10, 9).astype(int), probability - true)
-    return f"{np.abs(gaps).sum() / len(claims):.4f}"
-
-
-def calibration(cases=CALIBRATED, worlds: int = 10_000) -> Iterator[tuple]:
-    yield "Calibration", "worlds", "error of the best graph", "error of the links"
+def calibration(cases=CALIBRATED, worlds: int = WORLDS) -> Iterator[tuple]:
+    yield "Calibration", "worlds", "error of the best graph", "error of the links", "target"
     rng = np.random.default_rng(0)
     for balls, unknown in cases:
         best, links = [], []
@@ -150,7 +137,7 @@ def calibration(cases=CALIBRATED, worlds: int = 10_000) -> Iterator[tuple]:
             links += [(p, edge in edges) for edge, p in posterior.edges.items()]
             links += [(p, any({*pair} <= g for g in groups)) for pair, p in posterior.common_causes.items()]
         name = f"{balls} balls" + ", alpha and beta unknown" * unknown
-        yield name, f"{worlds:,}", calibration_error(best), calibration_error(links)
+        yield name, f"{worlds:,}", calibration_error(best), calibration_error(links), TARGET
 
 
 def scores(loaded, runs: int, name: str) -> np.ndarray:
@@ -161,12 +148,18 @@ def scores(loaded, runs: int, name: str) -> np.ndarray:
 
 def experimenter() -> Iterator[tuple]:
     runs = 2000 if FULL else 400
-    yield f"Five balls, {runs:,} machines", "mean trials", "median", "share of random's"
+    yield f"Five balls, {runs:,} machines", "mean trials", "median", "share of random's", "target"
     strategies = {name: {"kind": "experimenter", "strategy": name} for name in ("information", "random")}
     turns = scores(scenario(strategies, balls=5), runs, "turns")
     for name, row in zip(strategies, turns, strict=True):
         mean = f"{row.mean():.1f} ± {row.std() / runs**0.5:.1f}"
-        yield name, mean, f"{np.median(row):g}", f"{row.mean() / turns[1].mean():.3f}"
+        yield (
+            name,
+            mean,
+            f"{np.median(row):g}",
+            f"{row.mean() / turns[1].mean():.3f}",
+            "0.8" * (name != "random"),
+        )
 
 
 def baseline() -> Iterator[tuple]:
