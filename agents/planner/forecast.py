@@ -12,7 +12,7 @@ from whyworlds.agents.planner.mechanics import Mechanics
 from whyworlds.agents.planner.trend import trend
 
 MARGIN = 8
-"""How many steps past the visited range of a joint it looks, or half that range if that is more."""
+"""How many steps past the visited range of a joint it looks, or as far again if that is more."""
 MOST_POSES = 30_000
 
 
@@ -88,7 +88,7 @@ class Forecast:
         visited = np.array(list(mechanics.seen))
         ends = {-1: visited.min(axis=0), 1: visited.max(axis=0)}
         spans = ends[1] - ends[-1]
-        margins = np.maximum(MARGIN, spans // 2)
+        margins = np.maximum(MARGIN, spans)
         while margins.any() and prod((spans + 2 * margins + 1).tolist()) > MOST_POSES:
             margins //= 2
         stops = [mechanics.moves[action] for action, each in mechanics.turning.items() if each.failures]

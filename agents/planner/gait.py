@@ -19,7 +19,7 @@ from whyworlds.core.rules import Rule
 
 ROUNDS = 3
 """How many times it tries an action before it concludes that the action turns nothing."""
-OPTIMISM = (0.4, 1.5)
+OPTIMISM = (0.4, 5)
 """The standard errors by which it overrates an untried step: to find a gait, and then to improve it."""
 WORTH = 1.03
 """An untried gait must promise this many times the speed of the best known."""
