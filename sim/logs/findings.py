@@ -50,7 +50,7 @@ class Findings(Report):
             facts = [f"{name} {number:,.0f}" for name, number in figures.items() if number is not None]
             aside = ", ".join(filter(None, [*facts, verdict]))
             lines.append([f"{rank}. {self.wording.sentence(rule)}", *[f"[{aside}]"] * bool(aside)])
-        nothing = [["None: no event follows another more often than chance would have it."]]
+        nothing = [["None: the log shows no event to depend on another."]]
         yield Section(f"Rules from {self['events']:,} events, strongest first", (), lines or nothing)
         (agent,) = self["agents"].values()
         if bursts := [burst["event"] for burst in agent.get("bursts", ())]:

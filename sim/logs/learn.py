@@ -102,6 +102,8 @@ def _alone(source: Source, agent: str, name: str) -> Source:
 
 def _constrained(scenario: Scenario, edges: Mapping[str, Edges]) -> Simulation:
     """The simulation, with the edges that are required or forbidden among the agent's parameters."""
+    if not edges:
+        return Simulation(scenario)
     (agent, spec), *_ = scenario.agents.items()
     ways = {key: [_ways(edge, key) for edge in given] for key, given in edges.items()}
     for key in ways:

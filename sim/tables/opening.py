@@ -134,7 +134,7 @@ class _Loader:
 
     def _load(self, cells: Sequence[str], source: str, line: str) -> None:
         texts = ", ".join(f"{cell} AS t{index}" for index, cell in enumerate(cells))
-        columns = ", ".join(f"{_trimmed(f't{index}')} AS c{index}" for index in range(len(cells)))
+        columns = ", ".join(f"{_tidied(f't{index}')} AS c{index}" for index in range(len(cells)))
         inner = f"SELECT {texts}, {line}::INTEGER AS line FROM {source}"
         self._connection.execute(f"CREATE TABLE cells AS SELECT {columns}, line FROM ({inner})")
 
@@ -164,7 +164,8 @@ def _as_text(column: str, kind: str) -> str:
     return f"(epoch_us({column}) / 1e6)::VARCHAR" if kind == "INTERVAL" else text
 
 
-def _trimmed(text: str) -> str:
+def _tidied(text: str) -> str:
+    """Trimmed, and with one spelling of each accent: macOS writes é as two characters."""
     # Trimming every cell would take longer than reading the file.
-    tidy = f"{text} BETWEEN '!' AND '~' AND NOT ends_with({text}, ' ') AND NOT ends_with({text}, chr(160))"
-    return f"CASE WHEN {tidy} THEN {text} ELSE nullif(trim({text}), '') END"
+    bare = f"{text} BETWEEN '!' AND '~' AND NOT ends_with({text}, ' ') AND NOT ends_with({text}, chr(160))"
+    return f"nfc_normalize(CASE WHEN {bare} THEN {text} ELSE nullif(trim({text}), '') END)"

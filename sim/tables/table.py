@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ def literal(text: str) -> str:
 @lru_cache(4096)
 def folded(name: str) -> str:
     """A name without its case and punctuation, so that `Start time` is `start_time`."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    return re.sub(r"[\W_]+", "", normalize("NFC", name).casefold()) or name.strip()
 
 
 def gist(heading: str) -> str:

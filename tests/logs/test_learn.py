@@ -85,6 +85,22 @@ def test_learning_from_a_run_of_the_exported_scenario_gives_the_same_rules_back(
     assert after["delay"] == pytest.approx(before["delay"], rel=0.05)
 
 
+def test_a_skewed_measurement_keeps_its_context_in_the_export_and_the_folder_stands_alone(write, tmp_path):
+    rng, rows, time = random.Random(2), [], 0
+    for _ in range(500):
+        time += 5 + rng.expovariate(1 / 60)
+        watts = round(rng.lognormvariate(2, 3), 2)
+        rows += [(time, "watts", watts), (press := time + rng.uniform(0, 200), "press", None)]
+        time = press + 3
+        rows += [(press + rng.gauss(2, 0.1), "lamp", "on")] * (watts < 7)
+    log = write(pd.DataFrame(rows, columns=["time", "event", "value"]).to_csv(index=False))
+    report = whyworlds.learn(log, out=tmp_path / "out")
+    log.unlink()
+    assert pairs(whyworlds.run(tmp_path / "out" / "scenario.yaml")) == pairs(report)
+    again = pairs(whyworlds.run(tmp_path / "out" / "learned.yaml"))
+    assert again["press", "lamp=on"]["when"] == pairs(report)["press", "lamp=on"]["when"] != []
+
+
 def test_explain_takes_the_folder_the_report_or_the_exported_scenario(learned, frame):
     report, folder = learned
     saved = (report, folder, folder / "report.json", folder / "learned.yaml")

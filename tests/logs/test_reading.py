@@ -1,7 +1,10 @@
+from contextlib import suppress
 from datetime import datetime
 
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import whyworlds
 from whyworlds import InputError
@@ -189,6 +192,30 @@ def test_the_order_of_day_and_month_comes_from_the_log_or_the_user(read):
 def test_a_time_that_could_be_misread_is_refused(read, times, message):
     with pytest.raises(InputError, match=message):
         read(dated(*times))
+
+
+PIECES = [
+    *"0123456789-/.,:+ TZ|e",
+    "2024",
+    "12",
+    "31",
+    "10:30",
+    "2024-01-31 ",
+    "Jan",
+    "pm",
+    "UTC",
+    "Asia/Tokyo",
+    "²",
+]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=1, max_size=3))
+def test_any_times_are_refused_or_every_row_is_accounted_for(world, times):
+    with suppress(InputError):
+        log = world(dated(*times))
+        left_out = [note for note in log.truth().notes if "left out" in note]
+        assert (len(log.kernel.table) < len(times)) == bool(left_out)
 
 
 def test_spans_become_states_that_stay_on_until_the_last_end(read):

@@ -100,6 +100,10 @@ def test_a_fault_is_refused_with_its_place_and_cause(write, text, message):
         rows_of(write(text))
 
 
+def test_an_accent_has_one_spelling(write):
+    assert rows_of(write("time,event\n1,cafe\u0301\n")) == [(1, "caf\xe9")]
+
+
 def test_commas_in_words_do_not_make_points_into_thousands(write):
     assert rows_of(write("time;event\n1.234;a\nsoon, maybe;b\n")) == [(1.234, "a"), (None, "b")]
 

@@ -16,6 +16,8 @@ ORDERS = {"year-first": (0, 1, 2), "day-first": (2, 1, 0), "month-first": (2, 0,
 """Where the year, the month and the day stand."""
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_LONGEST = 100
+"""No date has more characters, and the patterns would be slow on thousands."""
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 _TAIL = re.compile(
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<zone>.*?)\s*(?P<year>(?<=\s)\d{4})?", re.IGNORECASE | re.DOTALL
@@ -43,6 +45,8 @@ class Day(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Day | None":
         """Read a date in which a bar stands for the time of day, if it had one."""
+        if len(text) > _LONGEST:
+            return None
         before, _, after = text.partition("|")
         tail = _TAIL.fullmatch(after)
         assert tail
