@@ -19,7 +19,7 @@ from whyworlds.core.events import Event
 from whyworlds.core.params import Count, NonNegative
 
 REVIEW_EVERY = 1024
-"""Events between lasting reviews, or a sixteenth of the memory if that is more."""
+"""Events between lasting reviews, or a quarter of the memory if that is more."""
 
 
 class Effective(Agent, kind="effective"):
@@ -55,7 +55,7 @@ class Effective(Agent, kind="effective"):
         memory = self._memory
         memory.extend(events)
         self._fresh_for = (inf, inf)
-        if len(memory) - self._reviewed >= max(REVIEW_EVERY, len(memory) >> 4):
+        if len(memory) - self._reviewed >= max(REVIEW_EVERY, len(memory) >> 2):
             self._settled, _ = self._review(memory.tick[-1], lasting=True)
             self._memory = memory.faded()
             self._reviewed = len(self._memory)

@@ -67,7 +67,7 @@ class Chance:
         if not (len(rows) and (beat := self.beat(link))):
             return False
         phase = (int(self.timeline.age(rows[-1:])[0]) - (self._rounds.start if self._rounds else 0)) % beat
-        return phase + link.delay >= beat or phase < link.within
+        return phase + link.high >= beat or phase < link.within
 
     def by_the_clock(self, link: Link, rows: Ints) -> bool:
         """Whether the link only says that the next round opens after the pause."""

@@ -30,7 +30,12 @@ def shortest(instances: Instances, failures: int, most: float = inf) -> list[Cla
             instances, instances.varying if plain != instances.varying else (), failures
         ):
             found.insert(0, _cover(instances, names, failures, inf))
-    return min(filter(None, found), key=instances.cost, default=None)
+    # States may decide by being unseen, which no test can say, so a cover may let failures in.
+    return min(
+        filter(None, found),
+        key=lambda clauses: ((instances.admitted(clauses) & failures).bit_count(), instances.cost(clauses)),
+        default=None,
+    )
 
 
 def beyond_chance(instances: Instances, surprise: float) -> list[Clause]:

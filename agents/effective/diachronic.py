@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance, surprise
+from whyworlds.agents.effective.chance import ODDS, PROXIMAL, SAMPLE, Chance, surprise
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
 from whyworlds.agents.effective.timeline import Flags, Ints
@@ -101,11 +101,15 @@ class Diachronic:
         width = 2 * slack + timeline.step
         expected = len(rows) * timeline.counts[labels] * width.astype(float) / timeline.duration
         tried = np.log((1 + lows / width) * len(timeline.names))
-        hopeful = surprise(votes, len(rows), expected) > tried + ODDS
+        odds = surprise(votes, len(rows), expected)
+        hopeful = odds > tried + ODDS
         if near:
             present = np.unique(labels)
             calm = np.array([self._chance.calm(timeline.names[code]) for code in present])
-            hopeful |= (4 * votes >= len(rows)) | (2 * lows < calm[np.searchsorted(present, labels)])
+            # Short of beating chance, a cause must be proximal, and account for a good share of the effect.
+            proximal = lows * (timeline.counts.sum() / timeline.duration) <= 2 * PROXIMAL
+            share = (4 * votes >= len(rows)) & ((len(rows) < SAMPLE) & (odds > 1) | (odds > 2 * ODDS))
+            hopeful |= (proximal & share) | (2 * lows < calm[np.searchsorted(present, labels)])
         chosen = np.flatnonzero(hopeful)
         chosen = chosen[np.lexsort((lows[chosen], -votes[chosen], labels[chosen]))]
         for group in np.split(chosen, np.flatnonzero(np.diff(labels[chosen])) + 1) if len(chosen) else ():

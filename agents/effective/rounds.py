@@ -4,6 +4,7 @@ When a cause is shown every ten seconds, the end of each round "predicts" the st
 explains what opens a round, so no cause is sought for it on the far side of the pause.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -49,29 +50,35 @@ class _Recurring:
         self._ticks = self._ages[np.diff(self._ages, prepend=-1) > 0]
 
     def rounds(self) -> Rounds | None:
+        """The shortest period with a clear pause, or else the longest that its first events keep to."""
+        beats = list(self._beats())
+        kept = [beat for beat in beats if self._confined(*beat) >= CONFINED]
+        for origin, period in sorted(beats, key=lambda beat: beat[::-1]):
+            if (origin, period) in kept or self._ticks[-1] >= origin + 3 * period:
+                found = self._described(origin, period)
+                if found.pause >= CLEAR_PAUSE * period and not self._alternates(found):
+                    return found
+        return self._described(*min(kept, key=lambda beat: (beat[0], -beat[1]))) if kept else None
+
+    def _beats(self) -> Iterator[tuple[int, int]]:
+        """Each origin and period from which no beat is missed, and something follows the beats."""
         for index, origin in enumerate(self._ticks[:ORIGINS].tolist()):
             at_origin = self._ages == origin
             # Forced once and then going on by itself, it is a loop and no schedule.
             if self._forced[at_origin].any() and not self._forced[~at_origin].any():
-                break
-            periods = (self._ticks[index + 1 :][:PERIODS] - origin).tolist()
-            if periods := [
-                each for each in periods if self._unbroken(origin, each) and self._kept(origin, each)
-            ]:
-                return self._likeliest(origin, periods)
+                return
+            for period in (self._ticks[index + 1 :][:PERIODS] - origin).tolist():
+                if self._unbroken(origin, period):
+                    phases = (self._ages - origin) % period
+                    if ((phases > 0) & (~self._setting | (2 * phases <= period))).any():
+                        yield origin, period
             if not self._setting[at_origin].all():
-                break
-        return None
+                return
 
-    def _likeliest(self, origin: int, periods: list[int]) -> Rounds:
-        """The longest period, unless it is several clear rounds. An effect at half time makes no round."""
-        longest = periods[-1]
-        halved = self._confined(origin, longest) == 1
-        for period in periods[:-1]:
-            found = self._described(origin, period)
-            if found.pause >= CLEAR_PAUSE * period and not (halved and 2 * period == longest):
-                return found
-        return self._described(origin, longest)
+    def _alternates(self, found: Rounds) -> bool:
+        """Whether odd and even rounds have nothing in common, as when an effect comes at half time."""
+        odd = (self._ages - found.start) // found.period % 2 == 1
+        return not (self._count(odd) * self._count(~odd)).any()
 
     def _unbroken(self, origin: int, period: int) -> bool:
         ticks = self._ticks
@@ -79,12 +86,6 @@ class _Recurring:
         # Most periods fail on their first few beats.
         beats = (origin + period * np.arange(each) for each in (min(count, 4), count))
         return count <= len(ticks) and all((ticks[np.searchsorted(ticks, x)] == x).all() for x in beats)
-
-    def _kept(self, origin: int, period: int) -> bool:
-        """Whether the events on the beat keep to it, and leave something to follow them."""
-        phases = (self._ages - origin) % period
-        following = (phases > 0) & (~self._setting | (2 * phases <= period))
-        return bool(following.any()) and self._confined(origin, period) >= CONFINED
 
     def _confined(self, origin: int, period: int) -> float:
         on_beat = self._count((self._ages - origin) % period == 0)
@@ -97,12 +98,12 @@ class _Recurring:
         first = (ages >= start) & (ages < start + period)
         # A round opens with its settings and the first event that sets nothing.
         cue = max(origin - start, next(iter(phases[first & plain].tolist()), 0))
-        opening = np.isin(phases, phases[first & (phases <= cue)])
+        pause = int(np.diff(np.unique(phases), append=period).max())
+        opening = phases <= cue if 2 * cue < pause else np.isin(phases, phases[first & (phases <= cue)])
         # An effect whose delay is a whole number of periods falls on the beat too, but seldom by itself.
         crowded = plain & np.isin(ages, ages[plain][1:][np.diff(ages[plain]) == 0])
         alone = 2 * self._count(opening & ~crowded) >= self._count(opening)
         openers = np.unique(self._labels[opening & (first | alone[self._labels])])
-        pause = int(np.diff(np.unique(phases), append=period).max())
         return Rounds(period, start, pause, frozenset(self._names[code] for code in openers))
 
     def _count(self, among: Flags) -> Ints:

@@ -43,8 +43,8 @@ def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[
     resets = _resets(found, sets, settings)
     causes = {cause for finding in found for cause in finding.link.causes} - resets
     heralds = {state: shown for state in values if (shown := _heralded(timeline, values[state], causes))}
-    # One switch that clicks both ways is no stage, nor is a chain of measurements, unless a rule tests them.
-    if contexts.isdisjoint(heralds) and sum(len(values[state]) > 1 for state in heralds) < 2:
+    # A measurement has one label for all its values, so what follows each reading may well be its effect.
+    if contexts.isdisjoint(heralds) and all(len(values[state]) == 1 for state in heralds):
         return set(), set()
     props = {label for state in heralds for label in values[state]}
     shown = set[str]().union(*heralds.values())
@@ -77,10 +77,10 @@ def _heralded(timeline: Timeline, labels: Sequence[str], causes: set[str]) -> se
 
 def _on_time(timeline: Timeline, rows: Ints) -> Iterator[tuple[Ints, list[set[str]]]]:
     """For each delay after which these events are always followed by something: those due, and what came."""
-    rows = rows[timeline.tick[rows] < timeline.tick[-1]][-4 * SAMPLE :]
+    rows = rows[timeline.tick[rows] < timeline.tick[-1]][-2 * SAMPLE :]
     for lag in np.unique(timeline.after(rows[:1], FOLLOWERS)[1]).tolist():
         slack = int(timeline.slack(lag))
         due = rows[timeline.tick[rows] + lag <= timeline.tick[-1]]
-        followers = timeline.labels_at(due, lag - slack, lag + slack)
-        if all(followers) and len(due) >= max(2, len(rows) / 2):
+        if len(due) >= max(2, len(rows) / 2) and timeline.between(due, lag - slack, lag + slack).all():
+            followers = timeline.labels_at(due, lag - slack, lag + slack)
             yield due, [{timeline.names[code] for code in codes} for codes in followers]

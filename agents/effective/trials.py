@@ -111,11 +111,17 @@ class Trial:
         evidence = self._evidence
         if len(self.link.causes) > 1 or not evidence.least <= self.successes < len(self.rows):
             return None
-        links = evidence.diachronic.conjunctions(self.link, self.rows, self.worked)
-        trials = (trial for trial in map(evidence.trial, links) if not (trial.farfetched or trial.scheduled))
-        finding = next(filter(None, (trial.steady for trial in trials)), None)
-        if not finding:
+        if len(self.rows) > 2 * SAMPLE and not self.stands_out:
             return None
+        links = evidence.diachronic.conjunctions(self.link, self.rows, self.worked)
+        for trial in map(evidence.trial, links):
+            self.searched = True
+            if not (trial.farfetched or trial.scheduled) and (finding := trial.steady):
+                return self._charged(finding)
+        return None
+
+    def _charged(self, finding: Finding) -> Finding:
+        """A conjunction is judged by how well it explains this link's failures, less the choice of partners."""
         cost = finding.verdict.cost + (len(finding.link.causes) - 1) * log(len(self._timeline.names))
         verdict = finding.verdict._replace(cost=cost, gain=entropy(self.successes, len(self.rows)) - cost)
         return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))

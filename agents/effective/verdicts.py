@@ -1,5 +1,6 @@
 """Weighs the instances of a link: it always holds, holds in a context, has lately come to hold, or does not."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from math import lgamma, log, sqrt
@@ -60,8 +61,10 @@ class Table:
     @cached_property
     def alike(self) -> list[int]:
         """The sets of instances that no context can tell apart."""
-        groups = tabulate({"": str(sorted(states.items()))} for states in self.states)
-        return list(groups[""].values())
+        groups: dict[frozenset[object], int] = defaultdict(int)
+        for index, states in enumerate(self.states):
+            groups[frozenset(states.items())] |= 1 << index
+        return [group for group in groups.values() if group & group - 1]
 
 
 def entropy(successes: int, instances: int) -> float:
