@@ -1,6 +1,7 @@
 """Looks for pairs of types that come before an effect together, where neither stands out alone."""
 
 from collections.abc import Iterator
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,6 @@ MOST_TYPES = 100
 MOST_MOMENTS = 20_000
 REACHES = (0.12, 0.3)
 """How far back to look, as shares of the usual time between two events of one type."""
-PROMISING = 7.0
 
 
 class Coincidences:
@@ -54,6 +54,6 @@ class Coincidences:
             lift = np.maximum(seen.diagonal() / (chances.diagonal() * len(moments) + 1), 1)
             scores = np.triu(surprise(seen, chances * len(moments) * np.median(lift) ** 2), 1)
             scores[self._types == model.effect] = scores[:, self._types == model.effect] = 0
-            if scores.max() > PROMISING:
+            if scores.max() > 2 * log(len(scores)) + 1:
                 a, b = sorted(self._types[list(divmod(scores.argmax(), len(scores)))].tolist())
                 yield Trigger((a, b), reach)

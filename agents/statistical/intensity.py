@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import Floats, Ints, pairs, totals
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, count_between, pairs, totals
 from whyworlds.agents.statistical.background import Background
 from whyworlds.agents.statistical.kernel import Kernel, Lags, Window, exponential, gamma, lognormal
 from whyworlds.agents.statistical.mixture import certainty, maximise
@@ -26,8 +26,14 @@ class Trigger:
     until: float = np.inf
     """In ticks. A rule with an end still explains its past effects, but is no longer believed."""
 
+    @property
+    def plain(self) -> bool:
+        return self == Trigger(self.causes[:1])
+
     def rows(self, timeline: Timeline) -> Ints:
         rows, reach = timeline.completions(self.causes)
+        if self.plain:
+            return rows
         ticks = timeline.tick[rows]
         rows = rows[(reach <= self.within) & (ticks >= self.since) & (ticks < self.until)]
         return rows[timeline.holds(self.when, rows)]
@@ -111,6 +117,12 @@ class Intensity:
             return sources[lags != 0], events[lags != 0], lags[lags != 0]
         return sources, events, lags
 
+    def excess(self, cause: int, low: float, high: float) -> float:
+        """The evidence that the rate falls short of the events in a window after a type: a score test."""
+        rows = self.timeline.rows[cause]
+        weights = 1 / self.rate[self.lags(Trigger((cause,)), rows, low, high)[1]]
+        return float(weights.sum() - len(rows) * (high - low)) / max(float(weights @ weights), TINY) ** 0.5
+
     def watched(self, rows: Ints, kernel: Kernel) -> Floats:
         """The share of each trigger's window that has passed."""
         return kernel.before(self.timeline.ends[self.timeline.stream[rows]] - self.timeline.time[rows])
@@ -136,6 +148,7 @@ class Intensity:
         """The best term that starts at once and fades, on as many time scales up to `reach` as it takes."""
         rows, start = trigger.rows(self.timeline), float(self.effect in trigger.causes)
         times = self.timeline.time[rows]
+        times = times[count_between(self.times, times, times + min(8 * reach, self.timeline.longest) + 1) > 0]
         latest = times.searchsorted(self.times - start, "right") - 1
         after = np.flatnonzero(latest >= 0)
         ages = self.times[after] - start - times[latest[after]]

@@ -29,9 +29,13 @@ class Trials:
         others = np.maximum(model.rate[events] - own, model.base[events])
         ratio = totals(sources, density / others, len(rows))
         self._excess = np.minimum(ratio, 1e6) - model.watched(rows, kernel)
+        self._everywhere = self._at_best_power(self._excess)
 
     def scores(self, inside: Mask) -> Floats:
-        excess, low, high = self._excess[inside], 0.0, 0.98
+        return self._everywhere if inside.all() else self._at_best_power(self._excess[inside])
+
+    def _at_best_power(self, excess: Floats) -> Floats:
+        low, high = 0.0, 0.98
         for _ in range(9):
             power = (low + high) / 2
             low, high = (power, high) if (excess / (1 + power * excess)).sum() > 0 else (low, power)
@@ -68,14 +72,14 @@ def narrower(
     return max(options, key=lambda option: option[0])
 
 
-def best_prefix(keys: Floats, scores: Scores, everywhere: Floats) -> tuple[float, float]:
+def best_prefix(keys: Floats, scores: Scores) -> tuple[float, float]:
     """The bound on `keys` up to which triggers work, and the gain from leaving out the others."""
-    order = keys.argsort(kind="stable")
+    order, everywhere = keys.argsort(), scores(np.ones(len(keys), bool))
     ends = np.flatnonzero(np.append(keys[order][1:] > keys[order][:-1], True))
     contrast = (everywhere - everywhere.mean())[order].cumsum()[ends]
     contrast /= np.sqrt((ends + 1) * (len(keys) - ends) / len(keys))
     bound = keys[order[ends[contrast.argmax()]]]
-    if contrast.max() <= 2 * everywhere.std():
+    if contrast.max() <= 3 * everywhere.std():
         return 0, float(bound)
     for _ in range(2):
         running = scores(keys <= bound)[order].cumsum()[ends]
@@ -84,10 +88,10 @@ def best_prefix(keys: Floats, scores: Scores, everywhere: Floats) -> tuple[float
 
 
 def _periods(timeline: Timeline, trigger: Trigger, rows: Ints, scores: Scores) -> Iterator[Option]:
-    everywhere, ticks = scores(np.ones(len(rows), bool)), timeline.tick[rows].astype(float)
-    gain, last = best_prefix(ticks, scores, everywhere)
+    ticks = timeline.tick[rows].astype(float)
+    gain, last = best_prefix(ticks, scores)
     yield gain - CHANGE, replace(trigger, until=last + max(timeline.step, np.spacing(last)))
-    gain, first = best_prefix(-ticks, scores, everywhere)
+    gain, first = best_prefix(-ticks, scores)
     yield gain - CHANGE, replace(trigger, since=-first)
 
 
@@ -104,7 +108,7 @@ def _conjunctions(
     nearby = np.argsort(-timeline.forerunners(rows, everywhere - everywhere.mean()), kind="stable")[:2]
     for partner in dict.fromkeys([*partners, *nearby.tolist()]):
         if partner not in trigger.causes and partner not in barred:
-            gain, within = best_prefix(timeline.age(partner, times), scores, everywhere)
+            gain, within = best_prefix(timeline.age(partner, times), scores)
             # A partner that is hardly ever absent for so long is no coincidence.
             if gain > price and within <= min(
                 timeline.longest, 2 * np.median(np.diff(timeline.times[partner], prepend=0))

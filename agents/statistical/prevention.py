@@ -171,7 +171,7 @@ class Prevention:
         fit -= len(events) * np.log1p(-POWERS[power] * covered)
         odds = float(np.logaddexp.reduce(gains, axis=None))
         found = Preventer(trigger, float(edges[low[best]]), float(ends[fit.argmax()]), odds)
-        if odds <= 0:
+        if odds <= 2:
             return None
         return replace(found, odds=min(odds - self._mirrored(found, weights), self._spells(found, weights)))
 

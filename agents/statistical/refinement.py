@@ -28,9 +28,8 @@ class Refinement:
         search, model = self._search, self._model
         self._narrow_all()
         # A term that has been narrowed leaves room for another with the same cause.
-        if any(term.trigger != Trigger(term.trigger.causes[:1]) for term in model.terms):
-            if search.grow(search.leads):
-                self._narrow_all()
+        if not all(term.trigger.plain for term in model.terms) and search.grow(search.leads):
+            self._narrow_all()
         for trigger in coincidences.suggestions(model):
             self._conjoin(trigger)
         for term in list(model.terms):
@@ -75,7 +74,7 @@ class Refinement:
         if not near.any():
             return trigger
         scores = Trials(self._model, term, rows[near]).scores
-        gain, within = best_prefix(reach[near], scores, scores(np.ones(near.sum(), bool)))
+        gain, within = best_prefix(reach[near], scores)
         return replace(trigger, within=within) if gain > 0 else trigger
 
     def _conjoin(self, trigger: Trigger) -> None:

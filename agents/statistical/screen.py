@@ -12,12 +12,12 @@ from whyworlds.agents.statistical.timeline import Timeline
 
 TIERS = ((4, 32), (32, 64), (256, 64), (2048, 256))
 """How many events ahead each histogram of lags reaches, and its number of bins."""
-BUDGET = 200_000
-"""The pairs of events that one histogram of one cause may count. Beyond that, causes are sampled."""
+BUDGET, LEAST_BUDGET = 5_000_000, 80_000
+"""The pairs of events that a tier may count, in all and at least for each cause. Beyond that, it samples."""
 PROMISING = 9.0
 PEAKS = 3
 CROWD = 8
-WIDEST = 6
+WIDEST = 15
 """A window in which an effect comes this often anyway says nothing about any one cause."""
 Singles = NDArray[np.float32]
 
@@ -73,7 +73,7 @@ class Screen:
         score, (low, high) = np.hstack(scores), np.hstack(bounds)
         shortfall = -score[:, low == 0].min(axis=1, initial=0)
         shortfall = np.maximum(shortfall, -score.min(axis=1, initial=0) - 4)
-        for row in np.flatnonzero(shortfall > 2):
+        for row in np.flatnonzero(shortfall > 3.5):
             self.shortfalls[int(effects[row])].append((float(shortfall[row]), cause))
         # A small log is cheap to search, and its rules cannot stand out as far.
         bar = min(PROMISING, 2 + len(self._timeline.rows[cause]) / 8)
@@ -97,7 +97,7 @@ class Screen:
         reach = min(width * bins, 2 * timeline.longest)
         probe = timeline.time[rows[sample(len(rows), 64)]]
         ahead = (self._time.searchsorted(probe + reach) - self._time.searchsorted(probe)).mean()
-        rows = rows[sample(len(rows), int(BUDGET / (ahead + 8)) + 1)]
+        rows = rows[sample(len(rows), int(max(BUDGET / max(types, 25), LEAST_BUDGET) / (ahead + 8)) + 1)]
         times = timeline.time[rows]
         first = self._time.searchsorted(times)
         sizes = self._time.searchsorted(times + reach) - first
@@ -124,12 +124,15 @@ def _clump(times: Floats, width: float) -> float:
 
 def _scores(counts: Singles, exposure: Floats, causes: int) -> Singles:
     """For each effect and window, the log-likelihood ratio of an excess, or minus that of a shortfall."""
-    _, members, earlier = _windows(counts.shape[1])
+    (low, high), members = _windows(counts.shape[1])
     share = exposure.astype(np.float32) @ members / max(float(exposure.sum()), TINY)
     seen, sums = counts @ members, counts.sum(axis=1)
     # Each pair is its own baseline, so a stream in which both are common is no lead.
     due = sums[:, None] * share
-    effect, window = np.nonzero(((seen - due) ** 2 > 2 * due + 0.5) & (due <= WIDEST * causes))
+    bars = np.where(low == 0, np.float32(3), np.float32(7))
+    effect, window = np.divmod(np.flatnonzero(np.square(seen - due) > bars * due + 0.5), len(low))
+    telling = due[effect, window] <= WIDEST * causes
+    effect, window = effect[telling], window[telling]
     scores, seen, due = np.zeros_like(seen), seen[effect, window], due[effect, window]
     if len(counts) >= CROWD:
         # Nor is a rise or fall that all the other types share, as they do by day and night.
@@ -138,19 +141,19 @@ def _scores(counts: Singles, exposure: Floats, causes: int) -> Singles:
             others * sums[effect], np.where(seen > due, due, due / 2), np.where(seen > due, 2 * due, due)
         )
     # Nor is the tail of an earlier peak.
-    before = (counts @ earlier)[effect, window]
+    running = np.pad(counts, ((0, 0), (1, 0))).cumsum(axis=1)
+    before = running[effect, low[window]] - running[effect, (2 * low - high).clip(0)[window]]
     due = np.where(seen > due, np.maximum(due, np.minimum(before - 2 * np.sqrt(before), seen)), due)
     scores[effect, window] = surprise(seen, due) / np.maximum(1 - share[window], 0.5)
     return scores
 
 
 @cache
-def _windows(bins: int) -> tuple[Floats, Singles, Singles]:
-    """Half-overlapping windows of every doubling width, the bins in each, and as many just before each."""
+def _windows(bins: int) -> tuple[Ints, Singles]:
+    """Half-overlapping windows of every doubling width, and the bins in each."""
     sizes = [size for size in (1, 2, 4, 8, 16, 32) if size <= bins / 2]
     low, high = np.array(
         [(start, start + size) for size in sizes for start in range(0, bins - size + 1, max(size // 2, 1))]
     ).T
     index = np.arange(bins)[:, None]
-    members, earlier = (index >= low) & (index < high), (index >= 2 * low - high) & (index < low)
-    return np.array([low, high], float), members.astype(np.float32), earlier.astype(np.float32)
+    return np.array([low, high]), ((index >= low) & (index < high)).astype(np.float32)

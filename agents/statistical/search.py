@@ -15,6 +15,12 @@ MOST_LEADS = 32
 MOST_PAIRS, PAIR_BUDGET = 12, 120_000
 """The effects that a search for a peak may look at: for each trigger, or else in all."""
 LEAST_SUPPORT = 1.5
+RIVAL = 0.4
+"""Leads with this share of the best one's score all get their chance before any is explained away."""
+SPENT = 1.3
+"""In standard errors."""
+FIRM = 0.25
+"""A delayed peak with this power needs no comparison with a decay."""
 
 
 class Search:
@@ -24,6 +30,10 @@ class Search:
         self.model, self._required, self.forbidden = model, required, forbidden
         allowed = enumerate(lead for lead in leads if lead.cause not in forbidden)
         self.leads = [lead for rank, lead in allowed if rank < MOST_LEADS or lead.cause in required]
+        self._rivals = [lead for lead in self.leads if lead.score > RIVAL * self.leads[0].score]
+        self._settled: set[Term] = set()
+        """Terms whose shape a further fit would hardly change."""
+        self._fitted: set[Lead] = set()
         self._offers: dict[Lead, Term | None] = {}
         self.price = 2 * log(len(model.timeline.labels) + 1) + 8
         """Of a rule, in nats: the choice of its pair and its window, and long odds against it."""
@@ -35,6 +45,7 @@ class Search:
     def start(self) -> None:
         """What an event's own past explains is settled first, so that others get no credit for its bursts."""
         self.grow([lead for lead in self.leads if lead.cause == self.model.effect and not lead.low])
+        self.grow(self._rivals)
         self.grow(self.leads)
 
     def grow(self, leads: Sequence[Lead]) -> bool:
@@ -58,9 +69,12 @@ class Search:
         """The term that a lead suggests. Its shape is fitted once, and only its weight thereafter."""
         rate = self.model.rate
         if lead not in self._offers:
+            if self._spent(lead):
+                return None
+            self._fitted.add(lead)
             trigger = Trigger((lead.cause,))
-            found = [self.peak(trigger, lead.low, lead.high, rate)]
-            if not lead.low or (found[0] and found[0].kernel.prompt):
+            found = [peak := self.peak(trigger, lead.low, lead.high, rate)]
+            if peak.kernel.prompt or (not lead.low and peak.power < FIRM) if peak else not lead.low:
                 found.append(self._decay(trigger, lead.high, rate))
             self._offers[lead] = _likeliest(found, rate)
         offer = self._offers[lead]
@@ -72,12 +86,23 @@ class Search:
             support *= float((ratios / (1 + support * ratios)).sum())
         return replace(offer, support=support)
 
+    def _spent(self, lead: Lead) -> bool:
+        """Whether the terms so far leave nothing of a lead, which is cheaper to see than to fit."""
+        if lead.cause in self._required or (lead in self._rivals and lead not in self._fitted):
+            return False
+        # A window that opens at once may be far wider than the peak in it.
+        ends = [lead.high] if lead.low else np.unique(np.ceil(lead.high / np.array([1, 8, 64]))).tolist()
+        return all(self.model.excess(lead.cause, lead.low, end) < SPENT for end in ends)
+
     def reshape(self) -> None:
         """Fit each kernel again, given all the other terms. Pieces of one peak become one term."""
         model = self.model
         for term in list(model.terms):
-            if term in model.terms:
-                self.refit([other for other in model.terms if _adjoin(term, other)], term.trigger)
+            pieces = [other for other in model.terms if _adjoin(term, other)]
+            if term in model.terms and (len(pieces) > 1 or term not in self._settled):
+                fresh = self.refit(pieces, term.trigger)
+                if fresh and (fresh is term or fresh.kernel.decays):
+                    self._settled.add(fresh)
         self.prune()
 
     def prune(self) -> None:
@@ -182,7 +207,7 @@ def _likeliest(terms: Sequence[Term | None], rest: Floats) -> Term | None:
 
 def _covers(term: Term, lead: Lead) -> bool:
     """Whether a term is what a lead points to. One that has been narrowed leaves room for another."""
-    if term.trigger != Trigger((lead.cause,)):
+    if term.trigger.causes != (lead.cause,) or not term.trigger.plain:
         return False
     edges = term.kernel.edges
     return not lead.low if term.kernel.decays else bool(edges[0] < lead.high and lead.low < edges[-1])

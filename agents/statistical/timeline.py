@@ -152,18 +152,17 @@ class Timeline:
         value = self.labels[code].removeprefix(f"{self.sets[code]}=")
         held = history.passes(value)[:-1]
         first = np.diff(streams, prepend=-1) > 0
+        if not held.any() or (held & np.roll(held, 1) & ~first).sum() > 0.05 * held.sum() or held.all():
+            return None
         if held[first].mean() < 0.2:  # a state that never starts with a change to this value had it before
             places, opening = np.flatnonzero(first), streams[first]
-            times, streams = (
-                np.insert(times, places, self.opens[opening]),
-                np.insert(streams, places, opening),
-            )
+            times, streams = np.insert(times, places, self.opens[opening]), np.insert(streams, places, opening)
             held = np.insert(held, places, True)
-        ends = np.minimum(np.append(times[1:], np.inf), self.closes[streams] + 0.5)
-        starts, ends = np.floor(times[held]) + 0.5, np.floor(ends[held]) - 0.5
-        bounds = [self.opens, self.closes, starts[starts < ends], ends[starts < ends]]
-        spells = np.sort(np.concatenate(bounds)).reshape(-1, 2)
-        return spells if held.any() and within(spells, self.times[code]).mean() > 0.95 else None
+        starts = np.floor(times) + 0.5
+        ends = np.minimum(np.append(starts[1:], np.inf), self.closes[streams])
+        held &= starts < ends
+        spells = np.sort(np.concatenate([self.opens, self.closes, starts[held], ends[held]])).reshape(-1, 2)
+        return spells if within(spells, self.times[code]).any() else None
 
     def holds(self, context: Context, rows: Ints) -> Mask:
         met = np.full(len(rows), not context)

@@ -87,7 +87,7 @@ class Verdict:
         if effect in self._timeline.sets and _same_thing(self._timeline, trigger, effect):
             # A sensor is read again and a state changes back; only a timer makes that a rule.
             low, high = term.kernel.central(1 - 2 * TAIL)
-            return effect not in trigger.causes and high - low <= 0.5 * term.kernel.mean
+            return effect not in trigger.causes and high <= 4 * low
         return True
 
     def _finding(self, trigger: Trigger, effect: int, delay: Sequence[float], *counts: float) -> Finding:
