@@ -80,7 +80,10 @@ def _scenario(name: str, world: dict[str, Any], agent: str, changes: Changes) ->
     )
     alike = [one for one in seen if one[0] == agent] or [one for one in seen if one[1].get("kind") == agent]
     if not (path and manifest and alike):
-        AGENTS.find(agent)
+        if "theory" in AGENTS.find(agent).Params.model_fields:
+            world = world | {
+                "duplicates": "keep"
+            }  # to a theory, two effects at once are a sign of two causes
         source = Source({"world": world, "agents": {agent: {"kind": agent}}}, name).change(changes)
         return Scenario.of(name, _alone(source, agent, agent)), []
     key, own, recorded = alike[0]

@@ -19,7 +19,7 @@ Columns = str | Sequence[str] | None
 
 def log_world(log: Log, options: Mapping[str, Columns]) -> tuple[str, dict[str, Any]]:
     """The log's name, and the `world` of a scenario that replays it."""
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in options.items() if value is not None} | {"duplicates": "drop"}
     if isinstance(log, str | PathLike):
         return fspath(log), {"kind": "log", "path": fspath(log), **given}
     if not hasattr(log, "iloc"):

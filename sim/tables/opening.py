@@ -136,7 +136,9 @@ class _Loader:
         texts = ", ".join(f"{cell} AS t{index}" for index, cell in enumerate(cells))
         columns = ", ".join(f"{_tidied(f't{index}')} AS c{index}" for index in range(len(cells)))
         inner = f"SELECT {texts}, {line}::INTEGER AS line FROM {source}"
-        self._connection.execute(f"CREATE TABLE cells AS SELECT {columns}, line FROM ({inner})")
+        self._query("SET disabled_optimizers = 'common_subexpressions'")  # quadratic in the columns
+        self._query(f"CREATE TABLE cells AS SELECT {columns}, line FROM ({inner})")
+        self._query("RESET disabled_optimizers")
 
     def _check_width(self, width: int) -> None:
         if not 0 < width <= MAX_COLUMNS:

@@ -19,6 +19,8 @@ MAX_ROWS = 100_000_000
 MAX_COLUMNS = 2_000
 MAX_DISTINCT = 1_000_000
 """The most different texts in a column of names."""
+_HEADING = 200
+"""Any cell near the top may be a heading, so a long one is judged by this much."""
 
 
 def literal(text: str) -> str:
@@ -34,7 +36,7 @@ def folded(name: str) -> str:
 
 def gist(heading: str) -> str:
     """A heading folded, and without its unit: `Time (s)` is `time`."""
-    return folded(re.sub(r"(?<=\w) ?[(\[][^()\[\]]{1,12}[)\]]$", "", heading.strip()))
+    return folded(re.sub(r"(?<=\w) ?[(\[][^()\[\]]{1,12}[)\]]$", "", heading.strip()[:_HEADING]))
 
 
 class Coded(NamedTuple):

@@ -61,8 +61,8 @@ def test_columns_join_into_names_and_dates_and_a_word_can_mark_interventions(wor
 
 def test_no_row_is_left_out_in_silence(read, notes):
     text = "time,event\n2,b\n\n1,a\n,c\n3,\n2,b\n,\ntime,event\n"
-    assert read(text) == [(1, "a"), (2, "b")]
-    said = notes(text)
+    assert read(text, duplicates="drop") == [(1, "a"), (2, "b")]
+    said = notes(text, duplicates="drop")
     for part in ("no time, left out: 2", "log.csv:5", "no event, left out: 1", "nor event, left out: 1"):
         assert part in said
     for part in ("Duplicate rows, left out: 1", "sorted", "Read 7 rows"):
@@ -70,15 +70,22 @@ def test_no_row_is_left_out_in_silence(read, notes):
 
 
 def test_only_rows_that_are_alike_in_every_column_are_duplicates(read):
-    assert len(read("time,event,id\n1,a,1\n1,a,2\n1,a,2\n")) == 2
-    assert len(read("time,event,value\n1,a,1\n1,a,2\n")) == 2
-    assert len(read("time,event\n1,a\n1,a\n", duplicates="keep")) == 2
+    assert len(read("time,event,id\n1,a,1\n1,a,2\n1,a,2\n", duplicates="drop")) == 2
+    assert len(read("time,event,value\n1,a,1\n1,a,2\n", duplicates="drop")) == 2
+
+
+def test_duplicates_count_in_a_scenario_and_to_a_theory_but_not_to_a_rule_learner(write, read, notes):
+    log = write("time,event,forced\n0,A,true\n0,B,true\n1.5,C,\n1.5,C,\n")
+    theory = {"agents.bayes.theory": "delays", "agents.bayes.components": ["A", "B", "C"]}
+    assert len(read(log)) == whyworlds.learn(log, "bayes", set=theory)["events"] == 4
+    assert "Duplicate rows, kept: 1" in notes(log)
+    assert whyworlds.learn(log)["events"] == whyworlds.explain(log, [])["events"] == 3
 
 
 def test_ties_are_in_delivery_order_and_a_state_ends_with_its_last_value(world):
     rows = ["1,z,,b", "1,door,open,a", "1,door,shut,a", "1,door,open,a", "1,bell,,a", "2,z,,a"]
     for lines in (rows, rows[::-1]):
-        events = list(world("time,event,value,stream\n" + "\n".join(lines)).kernel.table)
+        events = list(world("time,event,value,stream\n" + "\n".join(lines), duplicates="drop").kernel.table)
         assert [e.label for e in events] == ["bell", "door=shut", "door=open", "z", "z"]
         assert events[:4] == sorted(events[:4], key=delivery_order)
 

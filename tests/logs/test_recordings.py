@@ -78,6 +78,13 @@ def test_feeding_a_recording_to_an_agent_gives_the_beliefs_that_it_had_live(tmp_
         assert replayed["scores"].keys() <= live["scores"].keys()
 
 
+@pytest.mark.parametrize("scenario", ["crawler-reverse", "devices-experimenter"])
+def test_an_actor_believes_the_same_in_a_replay_though_its_goal_turned_or_it_stopped(tmp_path, scenario):
+    ((name, live),) = whyworlds.run(scenario, out=tmp_path / "run")["agents"].items()
+    (replayed,) = whyworlds.learn(tmp_path / "run", name)["agents"].values()
+    assert replayed | {"scores": 0} == live | {"scores": 0}
+
+
 def test_a_recorded_log_goes_in_bulk_in_whole_ticks_and_keeps_nanoseconds(write, tmp_path, monkeypatch):
     monkeypatch.setattr(replay, "BLOCK", 101)
     ticks = [1_700_000_000_000_000_001 + row // 2 for row in range(1000)]

@@ -84,7 +84,9 @@ class Reading(Params):
         default=UTF8, description="The encoding of a text file, as in cp1252 or utf-16."
     )
     duplicates: Literal["drop", "keep"] = Field(
-        default="drop", description="What to do with a row that repeats another in every column."
+        default="keep",
+        description="What to do with a row that repeats another in every column. `explain` drops it, as does "
+        "`learn` unless the agent has a theory.",
     )
 
     @property

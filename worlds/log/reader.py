@@ -43,8 +43,7 @@ def read_log(source: "Path | DataFrame", reading: Reading, setting: Setting) -> 
     for name in reading.categories:
         require_known(name, ["*", *names[1:]], "event", "categories")
     notes += drop_blanks(rows, names, values) + _sort(rows)
-    if reading.duplicates == "drop":
-        notes += _drop_duplicates(rows)
+    notes += _duplicates(rows, keep=reading.duplicates == "keep")
     rows.pop("rest", None)
     notes += drop_stamps(rows, names, values)
     if columns.end:
@@ -134,8 +133,8 @@ def _sort(rows: Rows) -> list[str]:
     return ["The rows were not in order of time, and have been sorted."]
 
 
-def _drop_duplicates(rows: Rows) -> list[str]:
-    """Keeps the last of each, so that a state ends a moment with the value that the log gave it last."""
+def _duplicates(rows: Rows, keep: bool) -> list[str]:
+    """The last of each stays, so that a state ends a moment with the value that the log gave it last."""
     tied = ties(rows["tick"])
     keys = [column.view(f"i{column.itemsize}") for name, column in rows.items() if name != "tick"]
     keys = [*(key for key in keys if key.min() < key.max()), rows["tick"]]
@@ -143,6 +142,8 @@ def _drop_duplicates(rows: Rows) -> list[str]:
     repeated = order[:-1][np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])]
     if not len(repeated):
         return []
+    if keep:
+        return [f"Duplicate rows, kept: {len(repeated):,}. To leave them out, --set world.duplicates=drop."]
     kept: NDArray[np.bool_] = np.ones(len(rows["tick"]), bool)
     kept[repeated] = False
     rows.keep(kept)

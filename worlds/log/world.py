@@ -76,7 +76,8 @@ class Log(World, kind="log"):
         notes = [f"Read {len(events):,} events from the recording {folder / recorded.events}."]
         if hidden:
             notes.append(f"Hidden events, which no agent sees: {hidden:,}.")
-        if any(getattr(self.params, name) != field.default for name, field in Reading.model_fields.items()):
+        options = Reading.model_fields.keys() - {"duplicates"}  # `learn` sets that one unasked
+        if any(getattr(self.params, name) != Reading.model_fields[name].default for name in options):
             notes.append("A recording is replayed as it was, so the options for reading a log had no effect.")
         self.kernel = Replay(events)
         self._description, self._truth = recorded.description, recorded.truth.truth(notes)
