@@ -51,7 +51,7 @@ class Diachronic:
         # What a setting adds, a context can usually say, so the events that set nothing go first.
         plain = {name: span for name, span in spans.items() if name not in self.timeline.memory.sets}
         for partners in (plain, spans) if len(plain) < len(spans) else (plain,):
-            yield from self._conjoined(link, dict(partners), rows[~worked])
+            yield from self._conjoined(link, partners, rows[~worked])
 
     def _partners(self, link: Link, successes: Ints) -> dict[str, int]:
         """Each event that came before every success, and the longest that it did so by."""
@@ -76,27 +76,23 @@ class Diachronic:
         return spans
 
     def _conjoined(self, link: Link, spans: dict[str, int], failures: Ints) -> Iterator[Link]:
-        """Adds the partner that the most failures lacked, then the next."""
-        timeline, causes, within = self.timeline, link.causes, 0
-        while len(failures) and spans and len(causes) <= MOST_PARTNERS:
-            left = {
-                name: failures[timeline.among(timeline.rows(name), failures, -max(span, within), 0)]
-                for name, span in spans.items()
-            }
-            best = min(
-                left, key=lambda name: (len(left[name]), name in timeline.memory.sets, spans[name], name)
-            )
-            if len(left[best]) == len(failures):
-                break
-            causes, within, failures = (*causes, best), max(within, spans.pop(best)), left[best]
-            yield link._replace(causes=tuple(sorted(causes)), within=within)
+        """Adds each partner that some failure lacked, the nearest first."""
+        timeline = self.timeline
+        for name in sorted(spans, key=lambda name: (spans[name], name)):
+            present = timeline.among(timeline.rows(name), failures, -spans[name], 0)
+            if len(link.causes) <= MOST_PARTNERS and not present.all():
+                link = link._replace(causes=tuple(sorted([*link.causes, name])), within=spans[name])
+                failures = failures[present]
+                yield link
 
     def _votes(self, effect: str, rows: Ints, reach: int, near: bool) -> Iterator[tuple[Link, int]]:
         timeline = self.timeline
         _, earlier, lags = timeline.before(rows, reach)
-        # Within a tick nothing shows which came first, unless one of the two was forced.
-        kept = (lags > 0) | timeline.forced[earlier]
-        labels, lows, highs, votes = self._clusters(timeline.label[earlier[kept]], lags[kept], self.least)
+        # An event in the effect's own tick is a candidate if it was forced, or at least sets no scene.
+        labels = timeline.label[earlier]
+        plain = ~timeline.setting[labels] & (labels != timeline.memory.labels[effect])
+        kept = (lags > 0) | timeline.forced[earlier] | plain
+        labels, lows, highs, votes = self._clusters(labels[kept], lags[kept], self.least)
         slack = timeline.slack(lows)
         width = 2 * slack + timeline.step
         expected = len(rows) * timeline.counts[labels] * width.astype(float) / timeline.duration

@@ -16,6 +16,8 @@ ATTEMPTS = 6
 """How often the search starts afresh from the occurrences that are still unexplained."""
 LEAST_SAMPLE, MOST_SAMPLE = 128, 1024
 PAUSE = 1.5
+"""A cycle is at least this many times as long as the link that closes it."""
+LEAST_NEW = 1 / 8
 FRUITLESS = 12
 """How many searches for a context may come to nothing, for causes that set a state and again for the rest."""
 
@@ -66,6 +68,7 @@ class Inquiry:
         self._sweep(lambda trial: self._single(trial) if trial.crosses else None, trusting)
         self._sweep(lambda trial: trial.joint, trusting)
         self._sweep(lambda trial: trial.steady or trial.changed, trusting)
+        self._sweep(lambda trial: trial.instant, trusting, unordered=True)
         self._prune()
 
     def _look_again(self) -> bool:
@@ -87,31 +90,43 @@ class Inquiry:
         )
         return bool(new)
 
-    def _sweep(self, judge: Callable[[Trial], Finding | None], trusting: bool) -> None:
+    def _sweep(
+        self, judge: Callable[[Trial], Finding | None], trusting: bool, unordered: bool = False
+    ) -> None:
+        """Adds to the account each link that the `judge` upholds, and that explains something more."""
         self._fruitless.clear()
         for link in self._links:
-            known, stateful = link in self._known, link.causes[0] in self._timeline.memory.sets
+            known = link in self._known
             if link in self._account or not (known or self._unexplained.any()):
                 continue
             trial = self._evidence.trial(link)
-            if not known:
-                if self._fruitless[stateful] >= FRUITLESS and not trial.worked.all():
-                    continue
-                if not (trial.reaches & self._unexplained).any():
-                    continue
-                if trial.farfetched:
-                    continue
-                if trial.scheduled and not (trusting and (trial.worked.all() or trial.reaches.all())):
-                    continue
+            if trial.unordered != unordered or not (known or self._promising(trial, trusting)):
+                continue
             finding = judge(trial)
             if not finding or (finding.doubtful and not trusting):
-                self._fruitless[stateful] += trial.searched
+                self._fruitless[self._stateful(link)] += trial.searched
                 continue
             explained = self._evidence.trial(finding.link).explains(finding)
             # A rule whose cause has not been seen lately explains nothing, and is still believed.
-            if (explained & self._unexplained).any() or (known and not explained.any()):
+            if self._adds(explained) or (known and not explained.any()):
                 self._account[finding.link] = finding, explained
                 self._unexplained &= ~explained
+
+    def _promising(self, trial: Trial, trusting: bool) -> bool:
+        if self._fruitless[self._stateful(trial.link)] >= FRUITLESS and not trial.worked.all():
+            return False
+        if not (trial.reaches & self._unexplained).any() or trial.farfetched:
+            return False
+        return not trial.scheduled or (trusting and bool(trial.worked.all() or trial.reaches.all()))
+
+    def _adds(self, explained: Flags) -> bool:
+        """Where nearer causes had coincidences put down to chance, claiming just those adds nothing."""
+        new = np.count_nonzero(explained & self._unexplained)
+        excused = any(finding.verdict.strays for finding, _ in self._account.values())
+        return bool(new > (LEAST_NEW * explained.sum() if excused else 0))
+
+    def _stateful(self, link: Link) -> bool:
+        return link.causes[0] in self._timeline.memory.sets
 
     def _single(self, trial: Trial) -> Finding | None:
         finding = trial.steady
@@ -141,7 +156,7 @@ class Inquiry:
         spares = []
         for link in self._links if self._account else ():
             cause = link.causes[0]
-            stateful = cause in self._timeline.memory.sets
+            stateful = self._stateful(link)
             if (
                 len(link.causes) > 1
                 or cause in used
@@ -154,6 +169,7 @@ class Inquiry:
             if (
                 not trial.worked.all()
                 or trial.crosses
+                or trial.unordered
                 or (stateful and self._timeline.repeats(trial.rows[-SAMPLE:]))
             ):
                 continue

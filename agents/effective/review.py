@@ -56,9 +56,26 @@ def review(evidence: Evidence, since: int) -> Review:
     found = [evidence.trial(finding.link).doing_without(finding, made) for finding in found]
     direct = [finding for finding in found if not finding.spare]
     implied = [evidence.trial(each.link).doing_without(each, made) for each in _implied(direct, evidence)]
-    links = [finding.link for finding in implied]
+    direct, implied = _unlinked(direct, implied)
+    links = [finding.link for finding in (*direct, *implied)]
     spare = [each for each in found if each.spare and not any(map(each.link.resembles, links))]
     return Review([*direct, *spare], implied, [*staged.values()])
+
+
+def _unlinked(direct: list[Finding], implied: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Causes that a rule already links are not conjoined: "a and x", where "a and b" cause x, is "a and b"."""
+    swaps: dict[Link, Finding] = {}
+    for joint in (finding for finding in direct if len(finding.link.causes) > 1):
+        causes = set(joint.link.causes)
+        sources = {
+            each.link.causes for each in direct if causes.difference(each.link.causes) == {each.link.effect}
+        }
+        for chain in implied:
+            same = chain.link.effect == joint.link.effect and chain.lags.support == joint.lags.support
+            if same and chain.link.causes in sources and chain.link.delay > joint.link.delay:
+                swaps.setdefault(joint.link, chain)
+    promoted = {chain.link for chain in swaps.values()}
+    return [swaps.get(each.link, each) for each in direct], [x for x in implied if x.link not in promoted]
 
 
 def _implied(direct: Sequence[Finding], evidence: Evidence) -> Iterator[Finding]:

@@ -46,21 +46,25 @@ class _Recurring:
     def __init__(self, timeline: Timeline, rows: Ints) -> None:
         self._names, self._ages = timeline.names, timeline.age(rows)
         self._labels, self._forced = timeline.label[rows], timeline.forced[rows]
-        self._setting = np.array([name in timeline.memory.sets for name in self._names], bool)[self._labels]
+        self._setting = timeline.setting[self._labels]
         self._ticks = self._ages[np.diff(self._ages, prepend=-1) > 0]
 
     def rounds(self) -> Rounds | None:
         """The shortest period with a clear pause, or else the longest that its first events keep to."""
-        beats = list(self._beats())
-        kept = [beat for beat in beats if self._confined(*beat) >= CONFINED]
-        for origin, period in sorted(beats, key=lambda beat: beat[::-1]):
-            if (origin, period) in kept or self._ticks[-1] >= origin + 3 * period:
+        lattices = list(self._lattices())
+        kept = [beat for beat in lattices if self._confined(*beat) >= (CONFINED if self._beats(*beat) > 2 else 1)]
+        for origin, period in sorted(lattices, key=lambda beat: beat[::-1]):
+            if (origin, period) in kept or self._beats(origin, period) > 3:
                 found = self._described(origin, period)
                 if found.pause >= CLEAR_PAUSE * period and not self._alternates(found):
                     return found
-        return self._described(*min(kept, key=lambda beat: (beat[0], -beat[1]))) if kept else None
+        if not kept:
+            return None
+        # Any two occurrences make a beat, so it takes a third to show a schedule.
+        origin, period = min(kept, key=lambda beat: (beat[0], -beat[1]))
+        return self._described(origin, period) if self._beats(origin, period) > 2 else None
 
-    def _beats(self) -> Iterator[tuple[int, int]]:
+    def _lattices(self) -> Iterator[tuple[int, int]]:
         """Each origin and period from which no beat is missed, and something follows the beats."""
         for index, origin in enumerate(self._ticks[:ORIGINS].tolist()):
             at_origin = self._ages == origin
@@ -80,9 +84,12 @@ class _Recurring:
         odd = (self._ages - found.start) // found.period % 2 == 1
         return not (self._count(odd) * self._count(~odd)).any()
 
+    def _beats(self, origin: int, period: int) -> int:
+        return (int(self._ticks[-1]) - origin) // period + 1
+
     def _unbroken(self, origin: int, period: int) -> bool:
         ticks = self._ticks
-        count = (int(ticks[-1]) - origin) // period + 1
+        count = self._beats(origin, period)
         # Most periods fail on their first few beats.
         beats = (origin + period * np.arange(each) for each in (min(count, 4), count))
         return count <= len(ticks) and all((ticks[np.searchsorted(ticks, x)] == x).all() for x in beats)

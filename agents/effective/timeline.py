@@ -26,6 +26,8 @@ class Timeline:
         self.tick, self.label, self._episode = (
             np.array(column, np.int64) for column in (memory.tick, memory.label, memory.episode)
         )
+        self.setting = np.array([name in memory.sets for name in self.names], bool)
+        """For each label, whether it sets a state."""
         self.forced = np.array(memory.forced, bool)
         # A moment is the first row of its tick. Unlike ticks, moments can share an integer with an episode.
         self._stride = len(memory) + 1

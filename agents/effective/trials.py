@@ -25,6 +25,9 @@ from whyworlds.agents.effective.verdicts import (
     thinned,
 )
 
+INSTANT_INSTANCES = 8
+"""How often one event must bring another with it, and never come alone, to be taken for its cause."""
+
 
 class Evidence:
     """What all the trials of one review share."""
@@ -120,10 +123,30 @@ class Trial:
                 return self._charged(finding)
         return None
 
+    @cached_property
+    def unordered(self) -> bool:
+        """Within a tick nothing shows which came first, unless the cause was forced."""
+        return self.link.high == 0 and not self._timeline.forced[self.rows].any()
+
+    @cached_property
+    def instant(self) -> Finding | None:
+        """The finding for an unordered link, if the occasions on which one comes alone show its direction."""
+        finding = self.steady if self.unordered and self.stands_out else None
+        if not finding or len(self.link.causes) > 1:
+            return None
+        if not self.worked.all():
+            return finding if finding.verdict.gain > 0 and self.reaches.all() else None
+        converse = self._evidence.trial(Link((self.link.effect,), self.link.causes[0], 0, 0))
+        return finding if self.successes >= INSTANT_INSTANCES and not converse.steady else None
+
     def _charged(self, finding: Finding) -> Finding:
         """A conjunction is judged by how well it explains this link's failures, less the choice of partners."""
-        cost = finding.verdict.cost + (len(finding.link.causes) - 1) * log(len(self._timeline.names))
-        verdict = finding.verdict._replace(cost=cost, gain=entropy(self.successes, len(self.rows)) - cost)
+        joint = self._evidence.trial(finding.link)
+        choice = (len(finding.link.causes) - 1) * log(len(self._timeline.names))
+        saved = entropy(self.successes, len(self.rows)) - entropy(joint.successes, len(joint.rows)) - choice
+        verdict = finding.verdict._replace(
+            cost=finding.verdict.cost + choice, gain=finding.verdict.gain + saved
+        )
         return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
 
     def doing_without(self, finding: Finding, states: set[str]) -> Finding:
