@@ -90,6 +90,25 @@ def test_it_finds_the_cause_under_a_users_theory(agent):
     assert (found["hypotheses"][0]["name"], found["status"]) == ("B", "sure enough")
 
 
+class Restless(Switches, kind="test-restless"):
+    """Either the lamp flickers by itself, or it does not."""
+
+    def hypotheses(self):
+        return [Graph("flickers", [("?1", "lamp")]), Graph("steady", [])]
+
+    def likelihood(self, graph, trial):
+        lit = 0.5 * bool(graph.edges)
+        return lit if "lamp" in trial.happened else 1 - lit
+
+    def experiments(self, evidence):
+        return [None]
+
+
+def test_a_turn_in_which_nothing_happens_is_a_trial():
+    found = lamp(theory="test-restless").run().report()["agents"]["it"]
+    assert found["hypotheses"][0]["probability"] == pytest.approx(1 / (1 + 0.5**5))
+
+
 def test_a_likelihood_that_is_no_probability_is_refused():
     with pytest.raises(RunError, match="Return a probability"):
         lamp(theory="test-switches", power=1.5).run()

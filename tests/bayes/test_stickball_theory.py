@@ -139,6 +139,15 @@ def test_ten_balls_stay_right_after_ten_thousand_trials():
     assert pickle.loads(pickle.dumps(found.hypotheses)) == list(found.hypotheses)
 
 
+def test_the_best_graphs_are_found_among_billions_of_near_ties():
+    """Nine balls never move, so any chain among them fits as well as any other."""
+    found = posterior({"balls": 11, "trials": [{"moved": ["A", "B"], "repeat": 4}, {"do": "A", "repeat": 2}]})
+    assert len({each.name for each in found.hypotheses}) == 20
+    assert [each.probability for each in found.hypotheses] == pytest.approx(
+        [found.hypotheses[0].probability] * 20, rel=1e-6, abs=0
+    )
+
+
 def test_sampling_agrees_with_the_exact_sums_within_its_stated_error(monkeypatch):
     world, agent = {"balls": 7, "trials": 25, "lifts": 0.4}, {"delta": 2, "gamma": 1.5}
     exact = posterior(world, agent)

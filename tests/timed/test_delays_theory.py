@@ -9,7 +9,7 @@ from scipy.stats import gamma
 
 import whyworlds
 from whyworlds.agents.bayes import Bayes
-from whyworlds.agents.theories.delays import parents
+from whyworlds.agents.theories.delays import few, parents
 from whyworlds.core.agent import Briefing
 from whyworlds.core.clock import Clock
 from whyworlds.core.errors import InputError
@@ -26,6 +26,12 @@ def believe(rows, until, shape=5, **params):
     for time, name, forced, *stream in sorted(rows):
         agent.observe([Event(CLOCK.ticks(time), time, name, forced=forced, stream="".join(stream))])
     return agent.believe(CLOCK.ticks(until))[0]
+
+
+@pytest.fixture(params=["few", "sweep"])
+def way(request, monkeypatch):
+    if request.param == "sweep":
+        monkeypatch.setattr(few, "MAX_STEPS", -1)
 
 
 def random_rows(rng, count, span, names="ABC"):
@@ -58,6 +64,7 @@ def by_enumeration(rows, until, shape, power, base_rate):
     ("shape", "power", "base_rate"), [(5, 0.9, 0), (2, 0.5, 0.2), (30, 1, 0.05), (1, 0.9, 0)]
 )
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("way")
 def test_the_posterior_matches_an_enumeration_of_graphs_and_assignments(seed, shape, power, base_rate):
     rows = [(0, "A", True), (0.01, "B", True), *random_rows(np.random.default_rng(seed), 8, 5)]
     rows.sort()
@@ -97,6 +104,14 @@ def test_a_far_fetched_assignment_is_found_when_it_is_the_only_one():
     assert believe(rows, 90, 200, components=2).edges["A", "B"] == 1
 
 
+@pytest.mark.usefixtures("way")
+@pytest.mark.parametrize("delay", [0.05, 5, 19])
+def test_a_delay_deep_in_the_tail_is_unlikely_but_not_impossible(delay):
+    found = believe([(1, "A", True), (1 + delay, "B", False)], 45, 200, components=2)
+    fit = gamma(200, scale=1.5 / 200).logpdf(delay) + log(0.9)
+    assert found.log_evidence == pytest.approx(fit + log((1 + 0.1) / 4))
+
+
 def test_streams_do_not_cause_each_other():
     rows = [(0, "A", True, "one"), (1.5, "B", False, "two")]
     assert believe(rows, 9, components=2).unexplained
@@ -120,6 +135,7 @@ def test_the_reported_error_of_thinning_covers_the_real_one(monkeypatch):
         monkeypatch.setattr(parents, "EFFORTS", (2**20,))
         exact = believe(rows, 9, components=3, base_rate=0.3, power=0.5)
         monkeypatch.setattr(parents, "EFFORTS", (200,))
+        monkeypatch.setattr(few, "MAX_STEPS", -1)
         rough = believe(rows, 9, components=3, base_rate=0.3, power=0.5)
         assert exact.approximation is None
         strays.append(
@@ -165,6 +181,13 @@ def test_an_unknown_delay_is_learned():
     delay = {"gamma": {"mean": {"prior": "lognormal", "median": 1, "sigma": 0.5}, "shape": 200}}
     report = whyworlds.run({"world": world, "agents": {"o": {"kind": "bayes", "delay": delay}}})
     assert report["agents"]["o"]["parameters"]["delay.gamma.mean"]["mean"] == pytest.approx(1.5, abs=0.2)
+
+
+def test_an_experimenter_that_stops_sure_reports_the_belief_that_made_it_so():
+    for seed in range(3):
+        found = whyworlds.run("devices-experimenter", seed)["agents"]["scientist"]
+        assert found["status"] == "sure enough"
+        assert found["hypotheses"][0]["probability"] >= 0.95
 
 
 def test_a_sample_of_peoples_trials_matches_the_authors_observer(data):

@@ -34,6 +34,8 @@ def enumerate_worlds(cans, seen, taps, frames, laws):
     def waves(source, can):
         journey = dist(cans[source], cans[can]) / laws["speed"]
         first, late = seen[source] + floor(journey), journey % 1
+        if first > last[can]:  # it comes too late to matter
+            return [(None, 1)]
         return [(None, 1 - power), ((first, first), power * (1 - late)), ((first + 1, first), power * late)]
 
     def hidden_causes():
@@ -135,6 +137,13 @@ def test_delays_that_do_not_fit_the_distances_are_not_a_chain(times):
     assert watch(script, cans=4)["explanations"]["chain"] < 0.05
 
 
+def test_equally_near_cans_share_the_credit_for_a_wave():
+    cans = {"mid": [0, 0], "n": [0, 1], "e": [1, 0], "w": [-1, 0]}
+    script = [{"at": 1, "tap": ["n", "e", "w"]}, {"at": 1.5, "explode": "mid"}]
+    causes = watch(script, cans=cans)["explosions"][-1]["causes"]
+    assert [causes[can] for can in "new"] == pytest.approx([1 / 3] * 3, abs=0.005)
+
+
 def test_a_wave_does_not_act_beyond_its_range():
     assert watch(CHAIN, cans=4, wave_range=0.9)["explanations"]["chain"] == 0
     assert watch(CHAIN, cans=4, wave_range=1)["explanations"]["chain"] > 0.95
@@ -234,6 +243,35 @@ def test_a_speed_learned_in_one_trial_decides_what_counts_as_a_chain_in_the_next
 
     assert chain_after(1) > 0.9
     assert chain_after(0.5) < 0.1
+
+
+def test_settings_weighed_together_give_the_mean_of_their_separate_answers():
+    script = [{"at": 1, "explode": ["a", "b", "c"]}, {"at": 1.6, "explode": "d"}]
+    world = {"kind": "nitrox", "cans": 5, "trials": [{"script": script}, {"script": script[:1]}]}
+    settings = product((1.5, 5, 6, 30), (0.25, 0.1), (0.3, 0.8))
+    agents = {
+        str(number): {"kind": "bayes", "speed": speed, "resolution": resolution, "wave_power": power}
+        for number, (speed, resolution, power) in enumerate(settings)
+    }
+    simulation = whyworlds.Simulation({"world": world, "agents": agents}).run()
+    theories, now = [agent.theory for agent in simulation.agents.values()], simulation.stage().now
+    evidence, weights = simulation.agents["0"].evidence, np.arange(16, 0, -1) / 136
+    apart = [simulation.beliefs(name) for name in agents]
+    logs = theories[0].log_evidences(theories, evidence, now)
+    assert logs == pytest.approx([posterior.log_evidence for posterior, _ in apart])
+    together = theories[0].average(theories, weights, evidence, now).conclusions
+    for place, belief in enumerate(together):
+        for statement, p in belief.probabilities().items():
+            assert p == pytest.approx(weights @ [each[place].probabilities()[statement] for each in apart])
+    for best in together[0].hypotheses[:3]:
+        assert best.probability == pytest.approx(weights @ [p.probability(best.edges) for p, _ in apart])
+
+
+def test_an_experimenter_taps_cans_and_learns_the_speed():
+    agent = {"kind": "experimenter", "speed": {"prior": "lognormal", "median": 3, "sigma": 0.5}, "turns": 3}
+    found = watch(until=None, agent=agent, cans=2, hidden_prior=0, spontaneous_rate=0, wave_power=1)
+    assert found["experiments"][0]["do"] in ("a", "b")
+    assert found["parameters"]["speed"]["mean"] == pytest.approx(2, abs=0.1)
 
 
 def test_two_hundred_cans_give_the_true_history_a_probability():

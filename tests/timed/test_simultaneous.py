@@ -30,5 +30,10 @@ def test_the_two_forms_of_the_parameters_cannot_be_mixed():
         believe(2, g=0.5, beta=1)
 
 
+def test_an_experimenter_with_this_theory_only_watches():
+    found = believe(3, kind="experimenter")
+    assert found["scores"]["turns"] > found["scores"]["interventions"] == 0
+
+
 def test_a_certain_cause_that_never_fires_explains_nothing():
     assert "never fires" in believe(2, prior=1, gamma=0)["unexplained"]

@@ -32,6 +32,7 @@ def test_a_waves_delay_is_its_distance_over_its_speed():
 
 def test_cans_explode_by_themselves_at_the_spontaneous_rate():
     _, events = play({"kind": "nitrox", "cans": 1000, "wave_range": 0, "hidden": [], "spontaneous_rate": 0.5})
+    assert len({event.name for event in events} - {"all"}) == 1000
     assert np.mean([event.time for event in events]) == pytest.approx(2, rel=0.1)
 
 

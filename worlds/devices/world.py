@@ -77,7 +77,7 @@ class Devices(World, kind="devices"):
         if params.base_rate:
             self._capacity *= 1 + params.base_rate * params.delay.summary[1]
             background = self.generator("background")
-            self._wait = one_by_one(partial(background.exponential, 1 / params.base_rate))
+            self._wait = one_by_one(lambda size: background.exponential(1 / params.base_rate, size))
             for name in self.components:
                 self.kernel.call(self._wait(), partial(self._stir, name))
         unattended = not (setting.acted or setting.interventions)

@@ -39,7 +39,7 @@ class NitroX(World, kind="nitrox"):
     class Params(Physics, Trial, World.Params):
         cans: Layout = Field(
             default=4, validate_default=True, description=Trial.model_fields["cans"].description
-        )  # type: ignore[assignment]
+        )
         trials: Trials | None = Field(
             default=None,
             description="A study, with fresh cans in each trial: how often to repeat the trial described "

@@ -104,7 +104,7 @@ class Cascade:
     def _any_of(self, strikes: Floats) -> Floats:
         spares = 1 - strikes
         spared = [spares.prod(axis=1, where=self._feeds(origin)) for origin in range(len(self.cans))]
-        return 1 - np.stack(spared, axis=1)
+        return np.asarray(1 - np.stack(spared, axis=1))
 
     def _ways(self, hits: Floats | None) -> Iterator[tuple[Floats, Floats]]:
         """For each origin, the chances [share, can] of exploding from outside the group, and from within."""

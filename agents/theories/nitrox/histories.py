@@ -39,7 +39,7 @@ class Histories:
         return int(prod(((schedule.gap[:, self._cans] >= 0)[schedule.exploded].sum(axis=0) + 1).tolist()))
 
     def best(self) -> list[Hypothesis]:
-        found = {}
+        found: dict[tuple[int, ...], None] = {}
         for reading, weights in sorted(self._readings, key=lambda pair: -pair[1].sum())[:_VOTERS]:
             for chances in _circumstances(reading, int(weights.argmax())):
                 for picks in likeliest(list(chances.T[self._cans]), LISTED):

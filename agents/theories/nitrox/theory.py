@@ -95,7 +95,7 @@ class NitroXTheory(Theory[Study], kind="nitrox"):
 
     def certainty(self, conclusions: Conclusions) -> float:
         """One less the greatest doubt: over a can's being in reach, or as a parameter's sd over its mean."""
-        posterior, answer, *_ = conclusions
+        posterior, answer = conclusions[0], conclusions[-1]
         assert isinstance(answer, Explanations)
         doubts = [min(p, 1 - p) for p in answer.reach.values()]
         doubts += [each.sd / each.mean for each in posterior.parameters.values()]

@@ -68,9 +68,22 @@ class Waves:
         strikes = self.strikes[order]
         strong = np.where((strikes > 0) & (self._late[order] < 0), self.laws.wave_power, strikes)
         a_farther_strikes = 1 - none_before(strikes[:, ::-1])[:, ::-1]
+        won = none_before(strong) * (strikes + np.maximum(strong - strikes, 0) * a_farther_strikes)
         credit: Floats = np.empty_like(strikes)
-        credit[order] = none_before(strong) * (strikes + np.maximum(strong - strikes, 0) * a_farther_strikes)
+        credit[order] = _shared_among_ties(won, strikes, self.schedule.distances[order[1:]])
         return credit
+
+
+def _shared_among_ties(credit: Floats, strikes: Floats, distances: Floats) -> Floats:
+    """Sources that are equally near divide their credit by their chances, whatever order they come in."""
+    rounded, opens = distances.T.round(9), np.ones(distances.shape, bool)
+    opens[:, 1:] = rounded[:, 1:] != rounded[:, :-1]
+    firsts, tie = np.flatnonzero(opens), opens.cumsum().reshape(opens.shape).T - 1
+    pooled, chances = (
+        np.add.reduceat(each.swapaxes(1, 2).reshape(len(each), -1), firsts, axis=1)
+        for each in (credit, strikes)
+    )
+    return np.asarray(strikes * (pooled / np.maximum(chances, 1e-300))[:, tie])
 
 
 def nearest_first(distances: Floats) -> tuple[slice, Indices, Indices]:
