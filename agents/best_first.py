@@ -64,7 +64,7 @@ class BestFirst(Pursuer, kind="best-first"):
         self._unreachable = False
 
     def choose(self, turn: Turn) -> Action:
-        disturbed = turn.before != turn.after if self.last == EXPAND else not turn.cause
+        disturbed = self._key(turn.before) != self._key(turn.after) if self.last == EXPAND else not turn.cause
         if turn.ended or disturbed:
             self._path.clear()
             self._search = None

@@ -5,18 +5,21 @@ from collections import defaultdict
 from pydantic import Field
 
 from whyworlds.agents.acting.tabular import Discount, Reward, Tabular
-from whyworlds.core.params import Probability
+from whyworlds.core.params import NonNegative, Probability
 
 
 class QLearning(Tabular, kind="q-learning"):
     """Watkins's Q-learning, with an optimistic start."""
 
     class Params(Tabular.Params):
-        discount: Discount = Field(default=0.95, description="The weight of the next step's value.")
+        discount: Discount = Field(default=0.98, description="The weight of the next step's value.")
         rate: Probability = Field(default=1, description="The learning rate; 1 suits a world without chance.")
         epsilon: Probability = Field(default=0, description="The chance of a random action.")
         optimism: Reward = Field(
             default=0.15, description="The reward per step assumed of an untried action."
+        )
+        penalty: NonNegative | None = Field(
+            default=0.5, description="What a step back costs on top of its length; null for the goal's own."
         )
 
     params: Params

@@ -17,7 +17,9 @@ class RMax(Tabular, kind="r-max"):
     class Params(Tabular.Params):
         discount: Discount = Field(default=0.99, description="The weight of the next step's value.")
         optimism: Reward = Field(
-            default=0.15, description="The reward per step assumed of an untried action."
+            default=1000,
+            description="The reward per step assumed of an untried action. Above every real one, it makes "
+            "the agent try them all; just above the best gait's speed, fewer.",
         )
 
     params: Params
@@ -28,20 +30,23 @@ class RMax(Tabular, kind="r-max"):
         self._rewards = np.where(self._successors == MET, 0.0, self.params.optimism)
         self._policy = np.zeros(FIRST, int)
         self._stale = True
+        self._most = 0.0
 
     def learn(self, state: int, action: int, reward: float, after: int | None) -> None:
         self._grow()
         pair, successor = (FIRST + state, action), MET if after is None else FIRST + after
         self._stale |= self._successors[pair] != successor or self._rewards[pair] != reward
         self._successors[pair], self._rewards[pair] = successor, reward
+        self._most = max(self._most, reward)
 
     def pick(self, state: int) -> int:
         self._grow()
         row, rows = FIRST + state, FIRST + len(self.states)
         untried = np.flatnonzero(self._successors[row] == UNKNOWN).tolist()
-        if untried and self._rewards[:rows].max() <= self.params.optimism:
-            return self.any_of(untried)  # nothing known can be better
-        if self._stale:
+        hopeful = self._most <= self.params.optimism  # then nothing known can beat the untried
+        if untried and hopeful:
+            return self.any_of(untried)
+        if self._stale and not (hopeful and follow(self._successors, self._policy, row)[1] == [UNKNOWN]):
             self._policy[:rows] = best_policy(
                 self._successors[:rows], self._rewards[:rows], self.params.discount, self._policy[:rows]
             )

@@ -11,7 +11,7 @@ FAR_SIGHTED = 1 - 1e-5
 def best_policy(
     successors: np.ndarray, gains: np.ndarray, discount: float, policy: np.ndarray | None = None
 ) -> np.ndarray:
-    """Howard's policy iteration, from `policy` if one is given. The tables are indexed by state and action."""
+    """Howard's policy iteration, from `policy` if one is given. Tables are indexed by state and action."""
     states = np.arange(len(successors))
     policy = gains.argmax(axis=1) if policy is None else policy
     while True:

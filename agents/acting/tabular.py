@@ -5,14 +5,15 @@ from typing import Annotated
 
 from pydantic import Field
 
+from whyworlds.agents.acting.arguments import Arguments
 from whyworlds.agents.acting.pursuer import Pursuer
 from whyworlds.core.agent import Agent, Briefing
 from whyworlds.core.beliefs import Belief
 from whyworlds.core.beliefs.plan import Plan
 from whyworlds.core.errors import require_known
 from whyworlds.core.events import Action, Value
-from whyworlds.core.goals import Repeat, Senses, Turn
-from whyworlds.core.params import Name, Number
+from whyworlds.core.goals import Reach, Repeat, Senses, Turn
+from whyworlds.core.params import Name, NonNegative, Number
 from whyworlds.core.seeds import one_by_one
 
 Discount = Annotated[Number, Field(gt=0, le=0.99999)]
@@ -25,8 +26,11 @@ class Tabular(Pursuer):
     class Params(Agent.Params):
         senses: list[Name] | None = Field(
             default=None,
-            description="The senses that make up a state, whatever the goal. Without this, all do, and each "
-            "new goal starts a new table.",
+            description="The senses that make up a state. Without this: on the way to a place, those that are "
+            "about an action, such as RA(F0); otherwise all.",
+        )
+        penalty: NonNegative | None = Field(
+            default=None, description="What a step back costs on top of its length. Without it, the goal says."
         )
 
     params: Params
@@ -35,11 +39,15 @@ class Tabular(Pursuer):
         super().__init__(params, briefing)
         for index, name in enumerate(params.senses or ()):
             require_known(name, briefing.description.senses, "sense", "senses", index)
-        self.senses = params.senses or briefing.description.senses
+        self._goal = self.referee.goal
+        senses = briefing.description.senses
+        relative = Arguments(self.actions, senses).all if isinstance(self._goal, Reach) else []
+        self.senses = params.senses or relative or senses
+        # A table for one gait is no use for its opposite, nor one of bare places for another goal.
+        self._lasting = isinstance(self._goal, Reach) and bool(params.senses or relative)
         self.states: dict[tuple[Value, ...], int] = {}
         self.state = 0
         self.uniform = one_by_one(self.rng.random)
-        self._goal = self.referee.goal
         self.forget()
 
     def forget(self) -> None:
@@ -62,8 +70,8 @@ class Tabular(Pursuer):
     def choose(self, turn: Turn) -> Action:
         if turn.cause and self.last:
             after = None if turn.reached else self._number(turn.after)
-            self.learn(self.state, self.actions.index(self.last), turn.reward, after)
-        if self.referee.goal != self._goal and not self.params.senses:
+            self.learn(self.state, self.actions.index(self.last), self._reward(turn), after)
+        if self.referee.goal != self._goal and not self._lasting:
             self._goal, self.states = self.referee.goal, {}
             self.forget()
         self.state = self._number(self.referee.senses)
@@ -74,6 +82,15 @@ class Tabular(Pursuer):
         start = dict(zip(self.senses, list(self.states)[gait[0][0]], strict=True)) if gait else {}
         actions = [self.actions[action] for _, action in gait]
         return [Plan(gait=actions, start=start, tallies={"states": len(self.states)})]
+
+    def _reward(self, turn: Turn) -> float:
+        """The goal's reward, shaped by the distance gained, or with the learner's own penalty."""
+        goal, penalty = self._goal, self.params.penalty
+        if isinstance(goal, Reach):
+            return turn.reward + float(turn.before[goal.distance]) - float(turn.after[goal.distance])
+        if penalty is None:
+            return turn.reward
+        return goal.progress(turn.amounts) - penalty * (goal.never in turn.amounts)
 
     def _number(self, senses: Senses) -> int:
         return self.states.setdefault(tuple([senses[name] for name in self.senses]), len(self.states))

@@ -1,6 +1,6 @@
 """Learning what blocks a move, and so seeing an obstacle before touching it."""
 
-from whyworlds.agents.planner.heading import Arguments
+from whyworlds.agents.acting.arguments import Arguments
 from whyworlds.agents.planner.operators import ANY_ACTION, Operator, increment
 from whyworlds.core.goals import Senses
 from whyworlds.core.rules import Rule
@@ -13,17 +13,16 @@ class Blocking:
         self._arguments = arguments
         self._countdowns = list(arguments.names)
         """The arguments that each move has so far lowered by one."""
+        self.seen = False
+        """Whether any move has failed."""
         self._moves = 0
         self._instances: list[tuple[Senses, bool]] = []
         self._operator = Operator(ANY_ACTION, "Blocked")
 
-    @property
-    def seen(self) -> bool:
-        return self._operator.support > 0
-
     def moved(self, before: Senses, action: str, after: Senses) -> None:
+        if not (senses := self._arguments.senses.get(action)):
+            return
         self._moves += 1
-        senses = self._arguments.senses[action]
         kept = [
             name
             for name in self._countdowns
@@ -35,14 +34,16 @@ class Blocking:
 
     def run_out(self, senses: Senses, action: str) -> tuple[str, int] | None:
         """A sense that this action counts down, and after how many moves it would be zero."""
-        for name in self._countdowns if self._moves else ():
+        for name in self._countdowns if self._moves and action in self._arguments.senses else ():
             sense = self._arguments.senses[action][name]
             return sense, round(float(senses[sense]))
         return None
 
     def record(self, senses: Senses, action: str, blocked: bool) -> None:
-        if not any(sense in senses for sense in self._arguments.senses[action].values()) and self._countdowns:
-            return  # a place that it only knows by name cannot tell why
+        self.seen |= blocked
+        own = self._arguments.senses.get(action, {})
+        if not any(own.get(name) in senses for name in self._countdowns):
+            return  # nothing that it senses here could tell why
         self._instances.append((self._arguments.states(senses, action), blocked))
         if len(self._instances) == 1:
             self._relearn()
@@ -50,17 +51,17 @@ class Blocking:
             self._operator.record(*self._instances[-1])
 
     def free_moves(self, senses: Senses) -> dict[str, int]:
-        """How often each action can be repeated before it is blocked, by chaining the two rules; or nothing."""
+        """By chaining the two rules, how often each action can be repeated before it is blocked."""
         match self._operator.context:
             case [clause] if self._moves and len(clause) == 1:
                 ((name, end),) = clause.items()
                 if name in self._countdowns and isinstance(end, int | float):
-                    arguments = self._arguments.senses.items()
-                    return {action: round(float(senses[own[name]]) - end) for action, own in arguments}
+                    counts = {action: senses.get(own[name]) for action, own in self._arguments.senses.items()}
+                    return {action: round(float(n) - end) for action, n in counts.items() if n is not None}
         return {}
 
     def rules(self, cause: str) -> list[Rule]:
-        if not self.seen:
+        if not self._operator.support:
             return []
         blocks = self._operator.rule().model_copy(update={"cause": [cause]})
         return [blocks] + [

@@ -86,7 +86,7 @@ class Chart:
         return unpack(cell, self._axes)
 
     def waypoints(self, goal: Cell, within: float) -> set[Cell]:
-        """The goal, the corners, and the cells by which a wall that cuts through the goal lets it be reached."""
+        """The goal, the corners and, where a wall cuts through the goal, the cells of it beside the wall."""
         for cell in self._unsorted:
             walls = frozenset([offset for offset in self._around if cell + offset in self.blocked])
             (self._corners.add if self._turns(walls) else self._corners.discard)(cell)

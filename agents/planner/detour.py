@@ -21,7 +21,7 @@ class Node(NamedTuple):
 
 
 Legs = Iterator[tuple[float, float, Cell]]
-"""From one node, the most promising first: the estimate of the whole route, the cost so far, and the target."""
+"""From one node, the best first: the estimate of the whole route, the cost so far, and the target."""
 
 
 class Detour:
@@ -56,7 +56,7 @@ class Detour:
         return None
 
     def _mend(self) -> None:
-        """Cut off the nodes whose ways have turned out blocked, and offer the others the corners that are new."""
+        """Cut off the nodes whose ways have turned out blocked, and offer the others the new corners."""
         cut = {cell for cell, node in self._tree.items() if not self._chart.blocked.isdisjoint(node.cells)}
         for cell in cut:
             del self._tree[cell]
@@ -86,7 +86,7 @@ class Detour:
         self._queue(node, zip(*(column[order].tolist() for column in (estimates, costs, cells)), strict=True))
 
     def _queue(self, node: Node, legs: Legs) -> None:
-        """Only a node's best leg waits in the frontier, and whether it is free is found out when its turn comes."""
+        """Only a node's best leg waits in the frontier, and is tested for obstacles when its turn comes."""
         for estimate, cost, cell in legs:
             if cell not in self._tree:
                 heappush(self._frontier, (estimate, -cost, next(self._order), cell, node, legs))

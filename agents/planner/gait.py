@@ -1,6 +1,6 @@
 """Ho's section 4.2: pursuing a goal of the form Fwd(R)^N."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +19,8 @@ from whyworlds.core.rules import Rule
 
 ROUNDS = 3
 """How many times it tries an action before it concludes that the action turns nothing."""
+ESTABLISHED = 16
+"""A joint that fitted this many steps was no coincidence, so if it fails, the body has changed."""
 OPTIMISM = (0.4, 5)
 """The standard errors by which it overrates an untried step: to find a gait, and then to improve it."""
 WORTH = 1.03
@@ -36,6 +38,7 @@ class Gait:
         self._sign = 1
         """-1 while the goal is the opposite of the first."""
         self._tallies = dict.fromkeys(("explored", "explored_for_goal", "relearned"), 0)
+        self._retried = False
         self._forget()
 
     def choose(self, last: str | None, turn: Turn) -> Action:
@@ -51,6 +54,10 @@ class Gait:
             return self._explore(action)
         if not self._intended and self._joints.joints:
             self._intend(content=self._settled or turn.ended)
+        if not self._intended and self._doubtful and not self._retried:
+            self._retried = True
+            self._forget()
+            return self._explore(self._actions[0])
         self._unreachable = not self._intended
         if self._unreachable:
             return Action(GIVE_UP)
@@ -75,8 +82,10 @@ class Gait:
     def _forget(self) -> None:
         self._steps: list[Step] = []
         self._joints = Joints(self._actions, [])
-        self._trials: deque[str] = deque()
-        self._rounds = self._news = 0
+        self._tries = Counter[str]()
+        self._fitted = self._news = 0
+        self._doubtful = False
+        """A joint has dropped out, too early to tell a coincidence from a change."""
         self._optimism = deque(OPTIMISM)
         self._intended: deque[Intention] = deque()
         self._lap: list[Intention] = []
@@ -94,10 +103,9 @@ class Gait:
 
     def _opening(self) -> str | None:
         """Each action in turn, and again while it is not known to turn a joint."""
-        if not self._trials and self._rounds < ROUNDS:
-            self._trials.extend(action for action in self._actions if action not in self._joints.moves)
-            self._rounds = self._rounds + 1 if self._trials else ROUNDS
-        return self._trials.popleft() if self._trials else None
+        moves, tries = self._joints.moves, self._tries
+        unclear = (each for each in self._actions if each not in moves and tries[each] < ROUNDS)
+        return min(unclear, key=tries.__getitem__, default=None)
 
     def _bearings(self) -> str | None:
         """Any step, if someone has put it in a pose that it has never seen."""
@@ -114,6 +122,7 @@ class Gait:
             self._lap, self._settled = [], False
         if not (foreseen and intention in self._routine):
             self._steps.append(step)
+            self._tries[step.action] += 1
             self._latest = None
         if intention and self._lap:
             self._routine.add(intention)
@@ -129,9 +138,11 @@ class Gait:
         """Look for the joints afresh. If no one body could have made all the steps, the body has changed."""
         moves, self._joints = self._joints.moves, Joints.found_in(self._steps, self._actions)
         self._latest = None
-        if self._rounds < ROUNDS or self._trials or not moves:
-            return
-        if moves.keys() - self._joints.moves.keys() or self._forecast().mechanics.changed:
+        lost = bool(moves.keys() - self._joints.moves.keys())
+        self._doubtful |= lost
+        established, self._fitted = self._fitted >= ESTABLISHED, len(self._steps)
+        testable = self._joints.joints and not self._opening()
+        if (lost and established) or (testable and self._forecast().mechanics.changed):
             self._tallies["relearned"] += 1
             self._forget()
 

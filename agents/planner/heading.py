@@ -1,32 +1,15 @@
 """Ho's section 4.1: learning which action best-first search would choose, so as to stop searching."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from whyworlds.agents.acting.arguments import Arguments
 from whyworlds.agents.planner.operators import ANY_ACTION, Operator
 from whyworlds.core.conditions import show_context, show_value
-from whyworlds.core.goals import Reach, Senses, argument_sense
+from whyworlds.core.goals import Reach, Senses
 from whyworlds.core.rules import Rule
 
 INSTANCES = 2
 """How many expansions make an experience: Ho's dual instance consideration."""
-
-
-class Arguments:
-    """Tells the senses that are about one action, such as RA(F3), from those about the body."""
-
-    def __init__(self, actions: Sequence[str], senses: Sequence[str]) -> None:
-        stems = dict.fromkeys(sense.partition("(")[0] for sense in senses)
-        self.names = [stem for stem in stems if all(argument_sense(stem, each) in senses for each in actions)]
-        self.senses = {
-            action: {name: argument_sense(name, action) for name in self.names} for action in actions
-        }
-        taken = {sense for each in self.senses.values() for sense in each.values()}
-        self._others = [sense for sense in senses if sense not in taken]
-
-    def states(self, senses: Senses, action: str) -> Senses:
-        """The context that an action would have now."""
-        named = {name: name for name in self._others} | self.senses[action]
-        return {name: senses[sense] for name, sense in named.items() if sense in senses}
 
 
 class Heading:
@@ -55,9 +38,10 @@ class Heading:
         return actions[0][0] if len(actions) == 1 else None
 
     def learn(self, senses: Senses, progress: Mapping[str, float], expansions: int) -> None:
-        """Take in an expansion: how much nearer each action would bring the goal, for the distance that it moves."""
+        """Take in an expansion: how much nearer each action would bring the goal."""
         ranked = sorted(progress, key=progress.__getitem__, reverse=True)
-        if len(ranked) < len(self._arguments.senses) or progress[ranked[0]] - progress[ranked[1]] < 1e-9:
+        blocked = len(ranked) < 2 or self._arguments.senses.keys() - progress.keys()
+        if blocked or not self._arguments.names or progress[ranked[0]] - progress[ranked[1]] < 1e-9:
             return  # with a tie or a blocked move, the best action proves nothing
         self._pending.append(self._arguments.states(senses, ranked[0]))
         if len(self._pending) == INSTANCES:

@@ -1,5 +1,6 @@
 """Finds, among all the senses, those that the actions turn up and down by a fixed step."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isclose
@@ -72,4 +73,7 @@ def _joint(sense: str, steps: Sequence[Step], actions: Sequence[str]) -> Joint |
             return None  # it failed or went the other way, and not for having come to its end
     if len(set(turns.values())) < 2:
         return None  # what only goes one way, as a clock does, can be no part of a cycle
+    instances = Counter(action for action, a, b in changes if a != b)
+    if len(turns) > 2 and min(instances.values()) < 2:
+        return None  # one instance of each action would fit any sense that wanders
     return Joint(sense, values[0], sizes[0], tuple(turns.get(action, 0) for action in actions))

@@ -1,12 +1,13 @@
 """Pursuing a goal that is a place: by the heading rule in the open, and by the chart among obstacles."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 
+from whyworlds.agents.acting.arguments import Arguments
 from whyworlds.agents.planner.blocking import Blocking
 from whyworlds.agents.planner.chart import Cell, Chart, pack, unpack
 from whyworlds.agents.planner.detour import Detour
-from whyworlds.agents.planner.heading import Arguments, Heading
+from whyworlds.agents.planner.heading import INSTANCES, Heading
 from whyworlds.agents.planner.operators import ANY_ACTION, Operator, increment
 from whyworlds.core.beliefs.plan import Plan
 from whyworlds.core.events import Action
@@ -14,12 +15,16 @@ from whyworlds.core.goals import EXPAND, GIVE_UP, Reach, Referee, Senses, Turn
 from whyworlds.core.rules import Rule
 
 
+def _whole(*places: Iterable[float]) -> bool:
+    return all(value == round(value) for place in places for value in place)
+
+
 class Journey:
     """It expands a node only where its rules have nothing to say."""
 
     def __init__(self, actions: Sequence[str], senses: Sequence[str], referee: Referee) -> None:
         self._actions, self._referee = actions, referee
-        arguments = Arguments(actions, senses)
+        self._arguments = arguments = Arguments(actions, senses)
         self._heading = Heading(arguments, self._goal)
         self._blocking = Blocking(arguments)
         self._chart = Chart()
@@ -27,6 +32,8 @@ class Journey:
         self._node: Senses = {}
         """What it knows of the node that it last asked to have expanded."""
         self._visited: set[Cell] = set()
+        self._idle = Counter[str]()
+        """How often each action has done nothing in the open."""
         self._route: deque[str] = deque()
         self._detour: Detour | None = None
         self._place: Cell = 0
@@ -38,17 +45,19 @@ class Journey:
     def choose(self, last: str | None, turn: Turn) -> Action:
         senses, best = self._referee.senses, None
         self._unreachable = False
-        if last != EXPAND or turn.ended or turn.before != senses:
+        self._on_grid &= _whole(self._goal.place(senses), self._goal.near.values())
+        moved = not turn.before or self._goal.place(turn.before) != self._goal.place(senses)
+        if last != EXPAND or turn.ended or moved:
             self._detour = None
-        if turn.ended or (turn.before != senses if last == EXPAND else not turn.cause):
+        if turn.ended or (moved if last == EXPAND else not turn.cause):
             self._route.clear()
         elif last == EXPAND:
             best = self._expanded(turn.successors)
         elif last and turn.cause:
-            self._cause = turn.cause.name
-            if self._goal.place(turn.before) == self._goal.place(senses):
+            if not moved:
                 self._route.clear()
                 return self._expand(senses)  # the rules failed here, so here it searches
+            self._cause = turn.cause.name
             self._blocking.moved(turn.before, last, senses)
         if self._on_grid and self._blocking.seen:
             return self._by_chart(senses)
@@ -94,9 +103,10 @@ class Journey:
     def _expanded(self, successors: Sequence[Senses]) -> str | None:
         """Learn from what every action would do at the node. If the body is there, return the best one."""
         goal, node, chart = self._goal, self._node, self._chart
-        origin, present = goal.place(node), node == self._referee.senses
+        origin = goal.place(node)
+        present = goal.distance in node and origin == goal.place(self._referee.senses)
         places = {str(each["action"]): goal.place(each) for each in successors}
-        self._on_grid &= all(value.is_integer() for place in (origin, *places.values()) for value in place)
+        self._on_grid &= _whole(origin, *places.values())
         moved = {action: place for action, place in places.items() if place != origin}
         if self._on_grid:
             known = len(chart.moves)
@@ -106,13 +116,16 @@ class Journey:
             self._detour = self._detour if len(chart.moves) == known else None
             chart.mark(pack(origin), dict.fromkeys(places.keys() - moved, 0))
             self._visited.add(pack(origin))
+            if len(moved) == len(chart.moves) >= 2 * len(origin):
+                self._idle.update(places.keys() - moved.keys() - self._arguments.senses.keys())
         progress = {}
         for action, successor in zip(places, successors, strict=True):
-            self._blocking.record(node, action, action not in moved)
+            if action in moved or action in chart.moves or not self._idle[action]:
+                self._blocking.record(node, action, action not in moved)
             if present and action in moved:
                 self._blocking.moved(node, action, successor)
                 nearer = float(node[goal.distance]) - float(successor[goal.distance])
-                progress[action] = nearer / goal.cost(node, successor)
+                progress[action] = nearer / goal.cost(node, successor) if self._on_grid else nearer
         for successor in successors if self._on_grid else ():
             chart.mark(pack(goal.place(successor)), self._blocking.free_moves(successor))
         if present:
@@ -124,7 +137,9 @@ class Journey:
         chart, here = self._chart, pack(self._goal.place(senses))
         if not (self._route and self._checked):
             free = self._blocking.free_moves(senses)
-            unlearned = [action for action in self._actions if action not in chart.moves]
+            unlearned = [
+                each for each in self._actions if each not in chart.moves and self._idle[each] < INSTANCES
+            ]
             if here not in self._visited and any(free.get(action, 1) for action in unlearned):
                 return self._expand(senses)
             self._visited.add(here)

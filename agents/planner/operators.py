@@ -42,7 +42,7 @@ class Operator(Synchronic):
             effect=self.effect,
             delay=Delay.fixed(REACTION),
             when=self.context,
-            support=self.support,
+            support=self.support or None,
         )
 
 
