@@ -117,7 +117,8 @@ class Objects(World, kind="objects"):
             for label in cue.event:
                 self.kernel.call(cue.at, partial(self.laws.happen, label, self.streams[0], cue.forced))
         if self._restless:
-            Background(self.laws, self.ruleset, self.streams, initial, self.generator("background"))
+            rng = self.generator("background")
+            Background(self.laws, self.ruleset, self.streams, initial, rng, self.setting.until)
         if self._length:
             self._left = self._length
             self.kernel.subscribe(self._count_down)
