@@ -1,4 +1,4 @@
-"""GIF and MP4 files, written a frame at a time so that a long film takes no more memory than a short one."""
+"""Picture files. Films are written a frame at a time, so a long one takes no more memory than a short."""
 
 import subprocess
 from collections.abc import Iterable
@@ -21,6 +21,11 @@ _H264 = (
 )
 _UNCHANGED = 255
 """The GIF's transparent colour, through which the frame before shows."""
+
+
+def write_png(path: Path, surface: pygame.Surface) -> None:
+    """pygame's own writer leaves half a file on a full disk, and says nothing."""
+    Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")).save(path)
 
 
 def write_gif(path: Path, frames: Frames, fps: int) -> None:

@@ -17,7 +17,7 @@ from whyworlds.runs.simulation import Simulation
 from whyworlds.runs.spreadsheet import write_csv
 from whyworlds.viewer.canvas import Canvas
 from whyworlds.viewer.controls import Controls
-from whyworlds.viewer.encoders import ffmpeg, write_gif, write_mp4
+from whyworlds.viewer.encoders import ffmpeg, write_gif, write_mp4, write_png
 from whyworlds.viewer.layout import SMALLEST, USUAL
 from whyworlds.viewer.palette import WHITE
 from whyworlds.viewer.player import LINGER, Player
@@ -30,12 +30,14 @@ GIF_RATES = (1, 2, 4, 5, 10, 20, 25, 50)
 """A GIF counts in hundredths of a second, and players slow down a frame that lasts only one."""
 LONGEST = 15
 """The seconds into which a film of the whole window is hurried, unless a speed is given."""
+HOLD = 3
+"""The seconds for which it stays on the end, so that the outcome can be read."""
 MOST_FRAMES = 200_000
 STIMULUS = 800, 500
 STAGE = 560, 350
 """The least room, in a canvas's units, that a world gets in a stimulus."""
-PATIENCE = 90
-"""After this many seconds of work, a slow agent's beliefs are no longer read at every event."""
+PATIENCE = 4
+"""The seconds that may go on reading beliefs for every frame. Then they are read for two frames a second."""
 ONSET = "frame", "seconds", "time", "event", "value", "stream", "forced"
 
 
@@ -76,20 +78,21 @@ class Film:
         screen = Screen(Controls(player, replace(view, help=False, notice="")), buttons=False)
         shown = screen.controls.shown[: 1 if self.stimulus else 2]
         end = max((finished.stage(name).now for name in shown), default=finished.stages[0].now)
-        player.end, player.playing, player.session.followed = end, True, shown
+        player.end, player.playing, player.session.followed = end, True, [] if self.stimulus else shown
         usual = STIMULUS if self.stimulus else SMALLEST if self.format == ".gif" else USUAL
         surface = pygame.Surface(self.size or usual)
         if self.format == ".png":
             player.seek(end)
             player.tick += player.clock.ticks(LINGER * player.pace)
-            pygame.image.save(self._paint(screen, surface, eagerly=True), self._draft)
+            player.session.think(eagerly=True)
+            write_png(self._draft, self._paint(screen, surface))
             return
         length = player.clock.time(end - player.start)
         if self.stimulus:
             player.pace = self.speed or 1
         else:
             player.pace = player.pace * self.speed if self.speed else max(player.pace, length / LONGEST)
-        count = ceil((length / player.pace + LINGER) * self.rate) + 1
+        count = ceil((length / player.pace + (LINGER if self.stimulus else HOLD)) * self.rate) + 1
         if count > MOST_FRAMES:
             mend = "Raise --speed, lower --fps or shorten the run."
             raise InputError(f"the film would have {count:,} frames, and {MOST_FRAMES:,} is the most", mend)
@@ -105,13 +108,13 @@ class Film:
     ) -> Generator[pygame.Surface, None, None]:
         player, spent = screen.player, 0.0
         with progress("Recording", len(ticks)) as done:
-            for tick in ticks:
-                eventful = tick >= player.session.horizon
+            for frame, tick in enumerate(ticks):
                 player.go(min(tick, end))
                 player.tick, began = tick, perf_counter()
-                self._paint(screen, surface, eagerly=tick >= end or (eventful and spent < PATIENCE))
+                if spent < PATIENCE or tick >= end or frame % ceil(self.rate / 2) == 0:
+                    player.session.think(eagerly=True)
                 spent += perf_counter() - began
-                yield surface
+                yield self._paint(screen, surface)
                 done()
 
     def _onsets(self, take: Take, agent: str | None, ticks: Sequence[int]) -> Iterator[tuple[object, ...]]:
@@ -124,13 +127,12 @@ class Film:
                 yield frame, frame / self.rate, e.time, e.name, e.value, e.stream, str(e.forced).lower()
             events.clear()
 
-    def _paint(self, screen: Screen, surface: pygame.Surface, eagerly: bool) -> pygame.Surface:
+    def _paint(self, screen: Screen, surface: pygame.Surface) -> pygame.Surface:
         if self.stimulus:
             surface.fill(WHITE)
             scale = min(surface.get_width() / STAGE[0], surface.get_height() / STAGE[1])
             screen.draw_world(Canvas(surface, scale), screen.controls.agent)
         else:
-            screen.player.session.think(eagerly, lull=0)
             screen.player.session.collect()
             screen.draw(surface)
         return surface

@@ -88,6 +88,8 @@ def draw_sliders(
     wanted = [
         max(canvas.measure(each.name, SMALL) for each in shown[i::columns]) + 56 for i in range(columns)
     ]
+    if max(wanted) * columns <= box.w:
+        wanted = [1] * columns
     stretch = box.w / sum(wanted)
     for column, width in enumerate(wanted):
         strip, box = box.cut_left(width * stretch)

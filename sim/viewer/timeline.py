@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
 from itertools import islice
 
 from whyworlds.core.conditions import holds
@@ -28,11 +29,12 @@ from whyworlds.viewer.tape import Lane, Tape
 from whyworlds.viewer.view import View
 from whyworlds.viewer.widgets import heading, placeholder, summary
 
-ROW, LEAST_ROW = 15, 11
+ROW, LEAST_ROW = 15, 12
 """Rows are squeezed only if that lets them all be seen."""
 GRAIN = 5
 """Events nearer to each other than this share a mark."""
-MOST_ARROWS = 40
+MOST_EXPLAINED = 80
+"""Only the latest effects get arrows, since more would be a blur."""
 CROWD = 40
 """With more rows than this, a state that has not changed lately is left out."""
 
@@ -79,9 +81,13 @@ class Timeline:
             self.rows[lanes[index]] = row
             self._draw_lane(lanes[index], row)
         canvas.rect(Box(self._x(self.now), plot.y, 1, plot.h + 2), MUTED)
-        for event, place in sorted(self.marks, key=lambda mark: -mark[0].tick)[:MOST_ARROWS]:
-            if event.time >= since and not (event.forced or event.hidden):
-                self._draw_causes(event, place, links.get(event.label, ()), guess)
+        effects = [
+            (event, place)
+            for event, place in self.marks
+            if event.label in links and event.time >= since and not (event.forced or event.hidden)
+        ]
+        for event, place in nlargest(MOST_EXPLAINED, effects, key=lambda mark: mark[0].tick):
+            self._draw_causes(event, place, links[event.label], guess)
         for event, band in self.values:  # after the arrows, which would strike them through
             text = figure(event.value or 0)
             canvas.rect(band._replace(w=min(band.w, canvas.measure(text, 10))), _band_colour(event))

@@ -16,6 +16,7 @@ from whyworlds.runs import recording
 from whyworlds.runs.output import new_folder
 from whyworlds.runs.progress import progress
 from whyworlds.runs.report import Report
+from whyworlds.runs.simulation import Simulation
 from whyworlds.viewer.board import Board
 from whyworlds.viewer.controls import FASTEST, SLOWEST, Controls
 from whyworlds.viewer.drawing import drawing_for
@@ -78,11 +79,8 @@ def watch(
         with nullcontext() if out is None else new_folder(out) as folder:
             simulation = None
             if not headless:
-                player = Player(take, speed or 1)
                 view.notice = f"{film.path.name} will be written when you close the window." if film else ""
-                with opened(pixels or USUAL) as window:
-                    _present(window, player, view)
-                take, simulation = player.session.take, player.session.simulation
+                take, simulation = _attend(take, view, speed, pixels)
             if folder or not simulation:
                 simulation = take.simulation()
             with progress("Running to the end", None):
@@ -92,6 +90,20 @@ def watch(
         if film:
             film.shoot(take, view, simulation)
     return report
+
+
+def _attend(
+    take: Take, view: View, speed: float | None, size: tuple[int, int] | None
+) -> tuple[Take, Simulation | None]:
+    """The session as the user leaves it, and its simulation if that can simply go on."""
+    player = Player(take, speed or 1)
+    first = player.session.take
+    with opened(size or USUAL) as window:
+        _present(window, player, view)
+    if (take := player.session.take) == first:
+        return take, player.session.simulation
+    # What was expected of the scenario says nothing about a run that the user has changed.
+    return take._replace(scenario=take.scenario.change({"expect": {}})), None
 
 
 def _present(window: pygame.Window, player: Player, view: View) -> bool:

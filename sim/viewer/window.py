@@ -16,6 +16,7 @@ from whyworlds.core.events import Action
 from whyworlds.runs.output import file_name, new_file
 from whyworlds.viewer.canvas import Spot
 from whyworlds.viewer.controls import BY_KEY, Controls
+from whyworlds.viewer.encoders import write_png
 from whyworlds.viewer.geometry import Point
 from whyworlds.viewer.layout import SMALLEST
 from whyworlds.viewer.screen import Card, Screen
@@ -172,7 +173,7 @@ class Viewer:
         path = next(path for number in count(1) if not (path := Path(f"{name}-{number}.png")).exists())
         try:
             with new_file(path) as draft:
-                pygame.image.save(surface, draft)
-        except (InputError, RunError, pygame.error) as error:
+                write_png(draft, surface)
+        except (InputError, RunError) as error:
             return f"Could not save {path}: {error}"
         return f"Saved {path.resolve()}"

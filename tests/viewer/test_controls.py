@@ -1,11 +1,14 @@
 import threading
+from contextlib import nullcontext
 
 import pygame
 import pytest
 
 import whyworlds
 from whyworlds.core.agent import Agent
+from whyworlds.core.events import Action
 from whyworlds.runs.recording import record
+from whyworlds.viewer import watch
 from whyworlds.viewer.gallery import Gallery
 
 MACHINE = {
@@ -141,6 +144,20 @@ def test_a_click_forces_an_event_and_the_saved_session_replays(watching, tmp_pat
     user.press("end")
     record(user.player.session.take.simulation(), tmp_path)
     assert whyworlds.run(tmp_path / "scenario.yaml") == user.simulation.report()
+
+
+@pytest.mark.parametrize("clicks", [0, 1])
+def test_expectations_are_checked_only_of_a_run_that_the_user_has_left_alone(monkeypatch, tmp_path, clicks):
+    def attend(window, player, view):
+        for _ in range(clicks):
+            player.intervene(Action("A"))
+
+    monkeypatch.setattr(watch, "opened", nullcontext)
+    monkeypatch.setattr(watch, "_present", attend)
+    report = watch.watch("stickball-common", out=tmp_path)
+    assert ("expect" in report) == (not clicks)
+    assert (report == whyworlds.run("stickball-common")) == (not clicks)
+    assert report == whyworlds.run(tmp_path)
 
 
 def test_the_goal_goes_where_the_mouse_is(watching):

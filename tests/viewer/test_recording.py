@@ -76,6 +76,17 @@ def test_a_film_that_the_encoder_gives_up_on_leaves_no_file(cli, tmp_path, monke
     assert "Could not write" in outcome.err
 
 
+@pytest.mark.parametrize("name", ["x.png", "x.gif"])
+def test_a_picture_that_does_not_fit_on_the_disk_leaves_no_file(tmp_path, name):
+    resource = pytest.importorskip("resource")
+    code = "import resource, sys, whyworlds.viewer.watch as viewer"
+    code += f"; resource.setrlimit({resource.RLIMIT_FSIZE}, (2000, 2000))"
+    code += "; viewer.watch({'world': {'kind': 'stickball'}}, record=sys.argv[1], headless=True)"
+    done = subprocess.run([sys.executable, "-Bc", code, tmp_path / name], capture_output=True, text=True)
+    assert "Could not write" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_film_ends_when_its_agent_does_though_another_goes_on(tmp_path):
     agents = {"quick": {"kind": "planner"}, "slow": {"kind": "random"}}
     scenario = {"until": 400, "world": {"kind": "navigation", "episodes": 1}, "agents": agents}

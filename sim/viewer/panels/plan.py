@@ -32,7 +32,7 @@ class PlanPanel(Panel[Plan]):
         box = heading(canvas, box, "Plan")
         lines = self._lines(canvas, box.w)
         if not (self._rows or lines):
-            canvas.text("None yet.", (box.x, box.y + LINE / 2), 12, MUTED)
+            canvas.text("None at present.", (box.x, box.y + LINE / 2), 12, MUTED)
         for label, actions in self._rows.items():
             row, box = box.cut_top(ROW)
             canvas.text(label, (row.x, row.y + 10), SMALL, MUTED)
