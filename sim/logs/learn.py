@@ -8,20 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from whyworlds.core.agent import AGENTS
-from whyworlds.core.beliefs.rules import Rules
 from whyworlds.core.errors import InputError, suggest
 from whyworlds.core.events import is_hidden
 from whyworlds.core.manifest import Manifest
 from whyworlds.loading.plugins import Plugins, plug_in
 from whyworlds.loading.scenario import Scenario
-from whyworlds.loading.source import Changes, Source, dump
-from whyworlds.logs import held_out
-from whyworlds.logs.findings import Findings, save
-from whyworlds.logs.replaying import Columns, Log, log_world, replay_of, timeline_of
+from whyworlds.loading.source import Changes, Source
+from whyworlds.logs.findings import Findings
+from whyworlds.logs.replaying import Columns, Log, log_world, replay_of
 from whyworlds.logs.wording import Wording
 from whyworlds.runs.output import new_folder
 from whyworlds.runs.progress import progress
-from whyworlds.runs.recording import REPORT, SCENARIO, Recorder
 from whyworlds.runs.simulation import Simulation
 
 Edges = Iterable[str | Sequence[str]]
@@ -54,21 +51,14 @@ def learn(
     with nullcontext() if out is None else new_folder(out) as folder:
         with progress("Reading", None):
             simulation = _constrained(scenario, edges)
-        wording, replay = Wording.of(simulation.world), replay_of(simulation)
+        replay = replay_of(simulation)
         with progress("Learning", len(replay.table)) as advance:
             replay.subscribe(lambda events: advance(len(events)), bulk=lambda rows: advance(len(rows)))
             if folder is None:
-                return Findings(simulation.run().report(), wording, notes)
-            with Recorder(simulation, folder) as recorder:
-                # The agent learns online, so what it believes on the way has not seen the held-out time.
-                recorder.advance(cut := held_out.cut(replay.table, simulation.stage().end))
-                earlier = simulation.beliefs(next(iter(simulation.agents))).find(Rules)
-                findings = Findings(recorder.finish(), wording, notes)
-        if replay.row and earlier is not None:
-            with progress("Saving", None):
-                save(findings, earlier, cut, timeline_of(simulation), folder)
-        _amend(folder, findings, simulation.scenario)
-        return findings
+                return Findings(simulation.run().report(), Wording.of(simulation.world), notes)
+            from whyworlds.logs.outputs import learn_into
+
+            return learn_into(folder, simulation, notes)
 
 
 def _scenario(name: str, world: dict[str, Any], agent: str, changes: Changes) -> tuple[Scenario, list[str]]:
@@ -144,11 +134,3 @@ def _ways(edge: str | Sequence[str], key: str) -> list[list[str]]:
     if ways := [way for way in ways if len(way) == 2 and all(way)]:
         return ways
     raise InputError("this is not CAUSE:EFFECT", "Write, say, press:lamp=on.", where=f"--{key} {edge}")
-
-
-def _amend(folder: Path, findings: Findings, scenario: Scenario) -> None:
-    """Bring the recording into line with what `learn` adds to a run."""
-    (folder / REPORT).write_text(findings.json() + "\n", encoding="utf-8")
-    # The log may have moved, or a data frame be gone, when this is run again. Its events are here.
-    resolved = scenario.resolved() | {"world": {"kind": "log", "path": "."}}
-    (folder / SCENARIO).write_text(dump(resolved), encoding="utf-8")

@@ -30,6 +30,8 @@ def figure(number: float) -> str:
 
 
 def percent(probability: float) -> str:
+    if 0.995 <= probability < 1:
+        return "over 99%"
     return f"{probability:.0%}" if probability >= 0.0095 else f"{probability * 100:.1g}%"
 
 

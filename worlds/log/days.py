@@ -97,7 +97,7 @@ def utc(local: NDArray[np.int64], zone: tzinfo) -> NDArray[np.int64]:
     for run in np.split(twice, np.flatnonzero(apart) + 1):
         again = run[1:][np.logical_or.accumulate(np.diff(local[run]) < 0)]
         offsets[again] = second[which[again]]
-    return np.subtract(local, offsets, dtype=np.int64)
+    return np.asarray(local - offsets)
 
 
 def written(microseconds: int, zoned: bool) -> str:
