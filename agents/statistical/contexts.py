@@ -50,7 +50,10 @@ class ContextSearch:
     def _cover(self) -> list[Clause]:
         """Peel off clause after clause whose triggers do plainly better than those left."""
         context: list[Clause] = []
-        while len(context) < MOST_CLAUSES and (clause := self._grow(~self._met(context))):
+        while len(context) < MOST_CLAUSES and (clause := self._grow(left := ~self._met(context))):
+            added = left & self._met([clause])
+            if context and self._scores(added) @ added < self._cost(clause):
+                break  # better than the rest, yet it does no work
             context.append(clause)
         return context
 
@@ -95,12 +98,24 @@ class ContextSearch:
         while todo:
             clause = todo.pop(0)
             left = scores * ~self._met(todo + done)
+            if parts := self._parts(clause, left):
+                todo += parts
+                continue
             clause = self._fitted(clause, left)
             for state in list(clause):
                 clause = max(_without(clause, state), clause, key=partial(self._worth, left))
             if self._worth(left, clause) > 0:
                 done.append(clause)
         return done if all(done) else []
+
+    def _parts(self, clause: Clause, scores: Floats) -> list[Clause]:
+        """A clause for each value that works, if a negation lets in one that plainly does not."""
+        for state in (state for state, test in clause.items() if isinstance(test, Not)):
+            inside, readings = self._met([clause]), self._readings[state]
+            gains = totals(readings.category[inside] + 1, scores[inside], len(readings.categories) + 1)[1:]
+            if gains.min() < -self._price:
+                return [clause | {state: readings.categories[code]} for code in np.flatnonzero(gains > 0)]
+        return []
 
     def _worth(self, scores: Floats, clause: Clause) -> float:
         return float(scores @ self._met([clause])) - self._cost(clause)

@@ -16,6 +16,7 @@ from whyworlds.agents.statistical.intensity import Intensity
 from whyworlds.agents.statistical.links import links
 from whyworlds.agents.statistical.prevention import Prevention
 from whyworlds.agents.statistical.refinement import Refinement
+from whyworlds.agents.statistical.rhythm import beat
 from whyworlds.agents.statistical.screen import Screen
 from whyworlds.agents.statistical.search import Search
 from whyworlds.agents.statistical.timeline import Timeline
@@ -24,19 +25,23 @@ from whyworlds.agents.statistical.verdict import Verdict, prevents
 Names = Sequence[tuple[str, str]]
 MOST_SUSPECTS = 4
 RELATED = 25.0
+"""The score of a lead that shows two types to go together."""
+LEAST_ODDS = 6.5
 
 
 class Discovery:
     def __init__(self, timeline: Timeline, require: Names, forbid: Names) -> None:
         self._timeline = timeline
         self._required, self._forbidden = self._coded(require), self._coded(forbid)
+        codes = range(len(timeline.labels))
+        self._forbidden |= set(product(codes, filter(timeline.metered, codes))) - self._required
         self._screen, self._background = Screen(timeline, self._required), Background(timeline)
         self._searches = {
             effect: Search(
                 Intensity(timeline, self._background, effect),
                 self._screen.leads[effect],
                 {cause for cause, target in self._required if target == effect},
-                {cause for cause, target in self._forbidden if target == effect},
+                {cause for cause in codes if (cause, effect) in self._forbidden},
             )
             for effect, rows in enumerate(timeline.effects)
             if len(rows)
@@ -88,14 +93,16 @@ class Discovery:
 
     def _prevent(self) -> dict[int, Prevention]:
         """Accept the plainest preventer of all first, since each one makes the next more credible."""
-        suspects = {effect: self._suspects(effect) for effect in self._models}
+        suspects = {
+            effect: self._suspects(effect) for effect in self._models if not beat(self._timeline.gaps(effect))
+        }
         preventions = {e: Prevention(self._models[e]) for e, causes in suspects.items() if causes}
         best = {e: found for e in preventions if (found := preventions[e].strongest(suspects[e]))}
         accepted = 0
         while best:
             effect = max(best, key=lambda effect: best[effect].odds)
             preventer = best.pop(effect)
-            if preventer.odds < self._odds(accepted) + 1.5:
+            if preventer.odds < max(self._odds(accepted) + 1.5, LEAST_ODDS):
                 break
             accepted += prevents(self._timeline, preventions[effect].accept(preventer), effect)
             if found := preventions[effect].strongest(suspects[effect]):
@@ -109,7 +116,7 @@ class Discovery:
             kin |= {other for member in kin for other, _ in self._neighbours[member]}
         kin |= {cause for term in self._models[effect].terms for cause in term.trigger.causes}
         kin |= self._searches[effect].later
-        kin |= {cause for cause, target in self._forbidden if target == effect}
+        kin |= self._searches[effect].forbidden
         # A type that goes with the effect seems to lack it at other lags, and must not crowd out the rest.
         related = {lead.cause for lead in self._searches[effect].leads if lead.score > RELATED}
         causes = [cause for _, cause in self._screen.shortfalls[effect] if cause not in kin]

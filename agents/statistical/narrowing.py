@@ -51,8 +51,7 @@ def narrower(
     barred: Collection[int] = (),
 ) -> Option:
     """The one further condition that gains most, net of its price. A gain of zero means none."""
-    periods = list(_periods(timeline, trigger, rows, scores))
-    options = [(0.0, trigger), *periods]
+    options = [(0.0, trigger), *_periods(timeline, trigger, rows, scores)]
     chosen = sample(len(rows), MOST_TRIGGERS)
 
     def sampled(inside: Mask) -> Floats:
@@ -65,8 +64,8 @@ def narrower(
         gain, context = ContextSearch(timeline, rows[chosen], sampled).best()
         options.append((gain * scale, replace(trigger, when=context)))
     if partners and len(trigger.causes) < MOST_CAUSES:
-        # A partner that starts or stops when the rule does merely marks its period.
-        bar = 1.3 * max(gain for gain, _ in periods)
+        # A partner can merely mark a period, or the change of state that opens a context.
+        bar = 1.3 * max(gain for gain, _ in options)
         conjunctions = _conjunctions(timeline, trigger, rows, scores, partners, barred)
         options += [option for option in conjunctions if option[0] > bar]
     return max(options, key=lambda option: option[0])

@@ -68,6 +68,8 @@ class Refinement:
 
     def _either_order(self, term: Term, trigger: Trigger) -> Trigger:
         """A conjunction's window, measured again on the triggers that any of its causes completes."""
+        if len(trigger.causes) == 1:
+            return trigger
         timeline = self._model.timeline
         rows, reach = timeline.completions(trigger.causes)
         near = (reach <= min(3 * trigger.within, timeline.longest)) & timeline.holds(trigger.when, rows)
@@ -88,16 +90,18 @@ class Refinement:
             self._narrow(term)
 
     def _swap(self, term: Term) -> None:
-        """A conjunction may have been built on a relative of one of its true causes."""
-        for old, new in product(term.trigger.causes, self._partners):
-            causes = {*term.trigger.causes} - {old} | {new}
-            if old in term.trigger.causes and new not in term.trigger.causes and term in self._model.terms:
-                trigger = replace(term.trigger, causes=tuple(sorted(causes)))
-                bar = self._model.likelihood + WORTHWHILE
+        """A conjunction may have been built on a relative of a true cause, or have one cause too many."""
+        for old, new in product(term.trigger.causes, [*self._partners, None]):
+            causes = term.trigger.causes
+            if len(causes) > 1 and old in causes and new not in causes and term in self._model.terms:
+                others = {*causes} - {old} if new is None else {*causes, new} - {old}
+                within = term.trigger.within * (len(others) > 1)
+                trigger = replace(term.trigger, causes=tuple(sorted(others)), within=within)
+                bar = self._model.likelihood + (-WORTHWHILE if new is None else WORTHWHILE)
                 term = self._attempt([term], trigger, term.kernel.central(0.9)[1] + 1, bar) or term
 
     def _attempt(self, old: list[Term], trigger: Trigger, longest: float, bar: float) -> Term | None:
-        """A conjunction in the place of some terms, if the likelihood then reaches `bar`."""
+        """A trigger in the place of some terms, if the likelihood then reaches `bar`."""
         search, model = self._search, self._model
         terms, rest = model.terms, model.without(old)
         term = search.peak(trigger, 0, longest, rest)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import TINY, Ints, sample, surprise
+from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, sample, surprise
 
 _BINS, _PADDING = 4096, 8
 _MOST_TYPES = 16
@@ -48,6 +48,14 @@ def grid(ticks: Sequence[Ints], step: int, rate: float) -> int | None:
             if (shares > 0.6).mean() >= 0.8 and shares.min() < 1:
                 return int(size)
     return None
+
+
+def beat(gaps: Floats) -> tuple[float, float] | None:
+    """If events with these gaps keep time and miss no beat: their period, and their jitter about it."""
+    if len(gaps) < 10 or not (length := float(np.median(gaps))):
+        return None
+    errors = abs(gaps - length)
+    return (length, 1.05 * float(np.median(errors))) if (errors < 0.1 * length).mean() > 0.9 else None
 
 
 def _regular(ticks: Ints) -> bool:

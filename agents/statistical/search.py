@@ -25,7 +25,7 @@ FIRM = 0.25
 
 class Search:
     def __init__(
-        self, model: Intensity, leads: Sequence[Lead], required: Collection[int], forbidden: Collection[int]
+        self, model: Intensity, leads: Sequence[Lead], required: Collection[int], forbidden: set[int]
     ) -> None:
         self.model, self._required, self.forbidden = model, required, forbidden
         allowed = enumerate(lead for lead in leads if lead.cause not in forbidden)
@@ -73,7 +73,9 @@ class Search:
                 return None
             self._fitted.add(lead)
             trigger = Trigger((lead.cause,))
-            found = [peak := self.peak(trigger, lead.low, lead.high, rate)]
+            # A second peak is looked for near its own lags, or the first would be found again.
+            first = next(each for each in self.leads if each.cause == lead.cause)
+            found = [peak := self.peak(trigger, lead.low, lead.high, rate, from_zero=lead is first)]
             if peak.kernel.prompt or (not lead.low and peak.power < FIRM) if peak else not lead.low:
                 found.append(self._decay(trigger, lead.high, rate))
             self._offers[lead] = _likeliest(found, rate)
@@ -152,9 +154,15 @@ class Search:
         return self.model.decay(trigger, reach, rest) if self.later.isdisjoint(trigger.causes) else None
 
     def peak(
-        self, trigger: Trigger, low: float, high: float, rest: Floats, smooth: bool = False
+        self,
+        trigger: Trigger,
+        low: float,
+        high: float,
+        rest: Floats,
+        smooth: bool = False,
+        from_zero: bool = False,
     ) -> Term | None:
-        span = self._span(trigger, low, high, from_zero=not smooth)
+        span = self._span(trigger, low, high, from_zero)
         term = span and self.model.peak(trigger, span, rest, smooth)
         return None if not term or (term.kernel.prompt and self.later.intersection(trigger.causes)) else term
 
@@ -209,8 +217,11 @@ def _covers(term: Term, lead: Lead) -> bool:
     """Whether a term is what a lead points to. One that has been narrowed leaves room for another."""
     if term.trigger.causes != (lead.cause,) or not term.trigger.plain:
         return False
-    edges = term.kernel.edges
-    return not lead.low if term.kernel.decays else bool(edges[0] < lead.high and lead.low < edges[-1])
+    if term.kernel.decays:
+        return not lead.low
+    # A window far wider than the peak in it may hold a second.
+    low, high = term.kernel.edges[[0, -1]]
+    return bool(low < lead.high and lead.low < high and lead.high - lead.low < 4 * (high - low + 1))
 
 
 def _adjoin(a: Term, b: Term) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, totals, within
-from whyworlds.agents.statistical.rhythm import grid
+from whyworlds.agents.statistical.rhythm import beat, grid
 from whyworlds.core.conditions import Context, Not, Range, Test
 from whyworlds.core.table import EventTable
 
@@ -135,6 +135,14 @@ class Timeline:
         """The rows of each type that need explaining."""
         return [rows[~self.forced[rows]] for rows in self.rows]
 
+    def gaps(self, code: int) -> Floats:
+        """Between one event of a type and the next in its stream."""
+        return np.diff(self.times[code])[np.diff(self.stream[self.rows[code]]) == 0]
+
+    def metered(self, code: int) -> bool:
+        """Whether a type is a measurement that is taken on a timer, and so is the effect of nothing."""
+        return self.sets.get(code) == self.labels[code] and beat(self.gaps(code)) is not None
+
     def read(self, state: str, rows: Ints) -> Readings:
         """A state as it stood just before each of these events."""
         if state not in self.states:
@@ -156,7 +164,10 @@ class Timeline:
             return None
         if held[first].mean() < 0.2:  # a state that never starts with a change to this value had it before
             places, opening = np.flatnonzero(first), streams[first]
-            times, streams = np.insert(times, places, self.opens[opening]), np.insert(streams, places, opening)
+            times, streams = (
+                np.insert(times, places, self.opens[opening]),
+                np.insert(streams, places, opening),
+            )
             held = np.insert(held, places, True)
         starts = np.floor(times) + 0.5
         ends = np.minimum(np.append(starts[1:], np.inf), self.closes[streams])

@@ -15,7 +15,7 @@ MOST_EVENTS = 2000
 LEAST_POWER = 0.2
 STRAYS = 0.03
 """This share of an event's partners may fall outside even a generous window."""
-PLAIN = 4
+PLAIN = 3
 """In standard errors."""
 
 
@@ -54,6 +54,9 @@ class Patterns:
         slot = slots[:, 0].min(axis=0), slots[:, 1].max(axis=0)
         counts, chance = count_between(effects, *slot), _chance(effects, *slot)
         self.both = Yield.of(counts, chance)
+        margin = (slot[1] - slot[0] - 1) / 3
+        self.power = Yield.within(effects, slot[0] - margin, slot[1] + margin).mean
+        """As `both`, with room for the tails of the delays."""
         self.doubles = Yield.of(counts * (counts - 1), chance * (2 * self.both.mean + chance))
         accidents = _chance(others, low, high) * len(xs)
         self.genuine = max(1 - accidents / max(int(partners.sum()), 1), 0.0)
@@ -80,6 +83,16 @@ class Patterns:
         )
 
     @property
+    def joint(self) -> bool:
+        """Whether `z` needs both and even then can fail, as the effect of a conjunction does."""
+        idle = all(
+            one.cases > 30
+            and one.mean * one.cases < STRAYS * self.both.cases + 2 * one.cases * one.variance**0.5
+            for one in (self.x, self.y)
+        )
+        return idle and self.power < 0.93 * self.genuine
+
+    @property
     def additive(self) -> bool:
         """Whether `x` and `y` could each be producing `z` by itself, as visible causes do."""
         x, y, both = self.x, self.y, self.both
@@ -91,7 +104,7 @@ class Patterns:
         # Two visible causes would sometimes both succeed; a hidden one has each effect once.
         twice = 2 * x.mean * y.mean
         noise = self.doubles.variance + 4 * (x.mean**2 * y.variance + y.mean**2 * x.variance)
-        return not (twice - self.doubles.mean > max(PLAIN * noise**0.5, twice / 2) and twice > 0.05)
+        return not (twice - self.doubles.mean > max(2.5 * noise**0.5, twice / 2) and twice > 0.05)
 
 
 def _anchors(timeline: Timeline, rows: Ints, reach: float) -> Floats:
@@ -131,16 +144,16 @@ def common_cause(
             return None
         if seen.both.mean < max(seen.x.mean, seen.y.mean) - 3 * (seen.x.variance + seen.y.variance) ** 0.5:
             return None
-        if seen.screened:
+        if seen.screened or (seen.joint and all(offsets[w, z].middle > offsets[w, z].slack for w in (x, y))):
             return None
         ordered = _before(seen.x, offsets[x, z]) and _before(seen.y, offsets[y, z])
-        if seen.additive and (ordered or (not closed and z != first)):
-            # Events that never come apart are a chain if they come in order.
-            if seen.x.cases + seen.y.cases or offsets[x, z].middle or offsets[y, z].middle:
-                return None
+        # Events that never come apart are a chain only if they come in order.
+        apart = seen.x.cases + seen.y.cases or offsets[x, z].middle or offsets[y, z].middle
+        if seen.additive and apart and (ordered or (not closed and z != first)):
+            return None
     powers = {}
     for z, seen in patterns.items():
         accidental = (1 - seen.genuine) * (seen.x.mean + seen.y.mean)
-        powers[z] = min(max((seen.both.mean - accidental) / seen.genuine, LEAST_POWER), 1)
+        powers[z] = min(max((seen.power - accidental) / seen.genuine, LEAST_POWER), 1)
     together = fmean(seen.pairs * powers[z] for z, seen in patterns.items())
     return powers, together / prod(powers.values())

@@ -12,6 +12,7 @@ from whyworlds.agents.statistical.hidden import HiddenCause
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
 from whyworlds.agents.statistical.matching import matched
 from whyworlds.agents.statistical.prevention import Preventer, Prevention
+from whyworlds.agents.statistical.rhythm import beat
 from whyworlds.agents.statistical.timeline import Timeline
 from whyworlds.core.delays import TAIL
 
@@ -82,7 +83,7 @@ class Verdict:
 
     def _believed(self, model: Intensity, term: Term) -> bool:
         trigger, effect = term.trigger, model.effect
-        if trigger.until < np.inf or _polled(model, term):
+        if trigger.until < np.inf or _polled(model, term) or _in_step(model, term):
             return False
         if effect in self._timeline.sets and _same_thing(self._timeline, trigger, effect):
             # A sensor is read again and a state changes back; only a timer makes that a rule.
@@ -122,11 +123,20 @@ def _same_thing(timeline: Timeline, trigger: Trigger, effect: int) -> bool:
     return all(sets.get(cause, cause) == sets.get(effect, effect) for cause in trigger.causes)
 
 
+def _in_step(model: Intensity, term: Term) -> bool:
+    """Whether cause and effect are just two timers. An effect follows soon, and inherits its cause's jitter."""
+    cause, effect = term.trigger.causes[0], model.effect
+    theirs, own = (beat(model.timeline.gaps(code)) for code in (cause, effect))
+    if cause == effect or not (theirs and own):
+        return False
+    low, high = term.kernel.central(0.68)
+    return term.kernel.mean > min(own[0], theirs[0]) / 3 or (high - low) / 2 > 1.25 * own[1] + 1
+
+
 def _polled(model: Intensity, term: Term) -> bool:
     """Whether the effect is only ever logged at the marks of a timer, and the term merely finds those marks."""
     timeline = model.timeline
-    streams = timeline.stream[timeline.effects[model.effect]]
-    spacing = int(np.gcd.reduce(np.diff(model.times)[np.diff(streams) == 0].astype(np.int64)))
+    spacing = int(np.gcd.reduce(timeline.gaps(model.effect).astype(np.int64)))
     low, high = term.kernel.central(0.9)
     chance = spacing * len(model.times) / timeline.duration
     on_marks = high - low < spacing / 2 and chance < 0.9

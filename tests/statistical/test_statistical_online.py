@@ -38,7 +38,7 @@ def test_memory_is_bounded_and_forgotten_events_still_count():
         agent.observe_table(log.table())
         sizes.append(len(pickle.dumps(agent)))
     [bounded], [whole] = agent.believe(0)[0].rules, log.rules()
-    assert sizes[1] < 2 * sizes[0] < 200_000
+    assert max(sizes) < 2000 * 32 < len(pickle.dumps(log.table())) / 4  # a row takes 24 bytes
     assert (bounded.support, bounded.probability) == approx((whole.support, whole.probability), rel=0.02)
 
 

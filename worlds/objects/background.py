@@ -32,6 +32,7 @@ class Background:
         streams: Sequence[str],
         initial: Sequence[Event],
         rng: np.random.Generator,
+        until: float | None = None,
     ) -> None:
         self._kernel, self._rhythm, self._rng = laws.kernel, rules.rhythm, rng
         self._values: dict[tuple[str, str], Value | None] = {(e.stream, e.name): e.value for e in initial}
@@ -46,6 +47,7 @@ class Background:
             len(streams) * rate for rate in accumulate(rates(rules.background, rules.states, self._peak))
         ]
         self._time, self._block = 0.0, 16
+        self._last = LAST_TICK if until is None else self._kernel.clock.ticks(until) + 1
         self._refill()
 
     def _drifter(self, name: str, drift: Drift) -> Reaction:
@@ -62,7 +64,7 @@ class Background:
         total, rate = cumulative[-1], self._kernel.clock.rate
         for gap, which, where, luck in self._rng.random((self._block, 4)).tolist():
             time -= log1p(-gap) / total
-            if time * rate >= LAST_TICK:
+            if time * rate >= self._last:
                 return
             mark, tick = bisect_right(cumulative, which * total), round(time * rate)
             # Arrivals are drawn at the rhythm's peak rate, and thinned.

@@ -104,7 +104,8 @@ def _hidden_effects(rules: Sequence[Rule]) -> dict[str, set[str]]:
 
 
 def _either(rules: Sequence[Rule]) -> Context:
-    return [clause for rule in rules for clause in rule.when or [{}]]
+    direct = [rule for rule in rules if not rule.implied] or rules
+    return [clause for rule in direct for clause in rule.when or [{}]]
 
 
 def _delay_error(learned: Sequence[Rule], true: Sequence[Rule]) -> float:
