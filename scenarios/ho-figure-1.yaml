@@ -9,7 +9,7 @@ world:
   kind: objects
   rules:
     - {cause: "App(12, L2)", effect: "App(13, L3)", delay: 2, when: {At(11): L1, At(12): L2}}
-    - {cause: "App(13, L3)", effect: "Disapp(13, L3)", delay: 1}
+    - {cause: "App(13, L3)", effect: "Disapp(13, L3)", delay: 1, when: {At(11): L1, At(13): L3}}
   script:
     - {at: 2, event: "App(11, L1)"}
     - {at: 4, event: "App(12, L2)"}
@@ -34,3 +34,4 @@ expect:
       - {cause: ["App(13, L3)"], effect: "Disapp(13, L3)"}
       - {cause: ["App(12, L2)"], effect: "Disapp(13, L3)", implied: true}
   agents.learner.scores.false_rules: 0
+  agents.learner.scores.contexts_right: 1

@@ -12,7 +12,7 @@ world:
       effect: "App(13, L3)"
       delay: 2
       when: [{At(11): L1, At(12): L2}, {At(12): L2, At(14): L4}]
-    - {cause: "App(13, L3)", effect: "Disapp(13, L3)", delay: 1}
+    - {cause: "App(13, L3)", effect: "Disapp(13, L3)", delay: 1, when: {At(13): L3}}
   script:
     - {at: 2, event: "App(11, L1)"}
     - {at: 4, event: "App(12, L2)"}
@@ -43,3 +43,4 @@ expect:
       when: [{At(11): L1, At(12): L2}, {At(12): L2, At(14): L4}]
   agents.learner.scores.recall: 1
   agents.learner.scores.false_rules: 0
+  agents.learner.scores.contexts_right: 1

@@ -75,9 +75,8 @@ class Chance:
         if not schedule or link.effect not in schedule.openers or link.high + link.within < schedule.pause:
             return False
         # A state that runs through its values, as a traffic light does, is its own clock.
-        cycles = all(
-            sets.get(name) == sets.get(link.effect, "") for name in schedule.openers.union(link.causes)
-        )
+        state = sets.get(link.effect)
+        cycles = state and all(sets.get(name) == state for name in schedule.openers.union(link.causes))
         return not (cycles and link.delay < schedule.period) and self.crosses(link, rows)
 
     @cached_property

@@ -43,7 +43,7 @@ class Diachronic:
         if len(members) > 1:
             for member in members:
                 rows = rows[timeline.among(member, rows, -link.within, 0)]
-        return rows[timeline.latest(rows, rows) == rows]
+        return rows.compress(timeline.latest(rows, rows) == rows)
 
     def conjunctions(self, link: Link, rows: Ints, worked: Flags) -> Iterator[Link]:
         """The link with more and more of the events that came before each success, but not each failure."""
@@ -109,14 +109,14 @@ class Diachronic:
         chosen = np.flatnonzero(hopeful)
         chosen = chosen[np.lexsort((lows[chosen], -votes[chosen], labels[chosen]))]
         for group in np.split(chosen, np.flatnonzero(np.diff(labels[chosen])) + 1) if len(chosen) else ():
-            # A cause that repeats on a beat fits many delays equally, and only the longest fits from the start.
+            # A cause on a beat fits many delays equally, and only the longest fits from the start.
             longest = group[votes[group] == votes[group[0]]][-1]
             for i in {*group[:DELAYS_A_CAUSE], *np.sort(group)[:DELAYS_A_CAUSE], longest}:
                 low = max(int(highs[i] - slack[i]), min(int(lows[i]), 1))
                 yield Link((timeline.names[labels[i]],), effect, low, int(lows[i] + slack[i])), int(votes[i])
 
     def _clusters(self, labels: Ints, lags: Ints, least: int) -> tuple[Ints, Ints, Ints, Ints]:
-        """Each label and delay that came `least` times: the label, the shortest and longest lag, the count."""
+        """Each label and delay that came `least` times: the label, its least and greatest lag, the count."""
         room = 2**62 // len(self.timeline.names)
         keys = np.sort((labels * room + lags)[lags < room // 2])
         widest = int(self.timeline.slack(np.array(room)))

@@ -50,7 +50,7 @@ class Inquiry:
         beat, unexplained = self._evidence.chance.beat(link), self._rows[self._unexplained]
         # A link that takes up most of a cycle is just the pause between two rounds.
         closes = not others and self._evidence.trial(link).worked.all() and not 0 < beat < PAUSE * link.delay
-        return closes and not self._timeline.age(unexplained).any()
+        return bool(closes) and not self._timeline.age(unexplained).any()
 
     def _explain(self, trusting: bool) -> None:
         if self._fresh or not all(self._evidence.trial(link).steady for link in self._known):
@@ -129,14 +129,14 @@ class Inquiry:
         return link.causes[0] in self._timeline.memory.sets
 
     def _single(self, trial: Trial) -> Finding | None:
+        """The link by itself, unless a missing partner explains its failures better than a context does."""
         finding = trial.steady
-        if finding and finding.verdict.needed and not trial.known and (joint := trial.joint):
-            partners = set(joint.link.causes) - set(trial.link.causes)
-            if joint.verdict.gain > max(
-                finding.verdict.gain, 2 * finding.verdict.gain
-            ) and partners.isdisjoint(self._timeline.memory.sets):
-                return None
-        return finding
+        if not (finding and finding.verdict.needed and not trial.known and (joint := trial.joint)):
+            return finding
+        ours, theirs = finding.verdict, joint.verdict
+        close = joint.link.within <= joint.link.delay and len(theirs.names) < len(ours.names)
+        plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*trial.link.causes})
+        return None if plain and (close or theirs.gain > max(ours.gain, 2 * ours.gain)) else finding
 
     def _prune(self) -> None:
         """Drop each finding that explains nothing beyond the others, the narrowest first."""

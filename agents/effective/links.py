@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Link(NamedTuple):
-    """The effect comes from `low` to `high` ticks after the last of the causes, which fall `within` a window."""
+    """The effect comes `low` to `high` ticks after the last of the causes, which fall `within` a window."""
 
     causes: tuple[str, ...]
     effect: str

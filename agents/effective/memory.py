@@ -53,7 +53,7 @@ class Memory:
             self.forced.append(event.forced)
 
     def faded(self) -> "Memory":
-        """This memory or, once it is twice as long as it must be, its later half and the states before that."""
+        """This memory or, once it is twice as long as need be, its later half and the states before that."""
         span = SPAN + SPAN_A_STREAM * len(self.streams)
         if len(self) - self._carried < 2 * span:
             return self

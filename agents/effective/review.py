@@ -49,21 +49,32 @@ def review(evidence: Evidence, since: int) -> Review:
         ).findings()
     ]
     staged = {finding.link: finding for finding in staging(found, evidence)}
-    found = [finding for finding in found if finding.link not in staged]
+    found = _partners_unlinked([finding for finding in found if finding.link not in staged])
     # What a rule has left behind often goes with the true context, by accident of the order of events.
     sets = timeline.memory.sets
     made = involved(found, sets)
     found = [evidence.trial(finding.link).doing_without(finding, made) for finding in found]
     direct = [finding for finding in found if not finding.spare]
     implied = [evidence.trial(each.link).doing_without(each, made) for each in _implied(direct, evidence)]
-    direct, implied = _unlinked(direct, implied)
+    direct, implied = _rooted(direct, implied)
     links = [finding.link for finding in (*direct, *implied)]
     spare = [each for each in found if each.spare and not any(map(each.link.resembles, links))]
     return Review([*direct, *spare], implied, [*staged.values()])
 
 
-def _unlinked(direct: list[Finding], implied: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Causes that a rule already links are not conjoined: "a and x", where "a and b" cause x, is "a and b"."""
+def _partners_unlinked(found: list[Finding]) -> list[Finding]:
+    """Causes shown apart and later together are partners. It is not that one has come to cause the other."""
+    joints = [set(finding.link.causes) for finding in found if len(finding.link.causes) > 1]
+    return [
+        finding
+        for finding in found
+        if finding.verdict.since is None
+        or not any({*finding.link.causes, finding.link.effect} <= x for x in joints)
+    ]
+
+
+def _rooted(direct: list[Finding], implied: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Causes that a rule links are not conjoined: "a and x", where "a and b" cause x, is "a and b"."""
     swaps: dict[Link, Finding] = {}
     for joint in (finding for finding in direct if len(finding.link.causes) > 1):
         causes = set(joint.link.causes)

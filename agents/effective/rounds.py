@@ -52,7 +52,9 @@ class _Recurring:
     def rounds(self) -> Rounds | None:
         """The shortest period with a clear pause, or else the longest that its first events keep to."""
         lattices = list(self._lattices())
-        kept = [beat for beat in lattices if self._confined(*beat) >= (CONFINED if self._beats(*beat) > 2 else 1)]
+        kept = [
+            beat for beat in lattices if self._confined(*beat) >= (CONFINED if self._beats(*beat) > 2 else 1)
+        ]
         for origin, period in sorted(lattices, key=lambda beat: beat[::-1]):
             if (origin, period) in kept or self._beats(origin, period) > 3:
                 found = self._described(origin, period)

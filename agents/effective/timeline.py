@@ -56,7 +56,7 @@ class Timeline:
     def effects(self, label: str) -> Ints:
         """An intervention needs no cause."""
         rows = self.rows(label)
-        return rows[~self.forced[rows]]
+        return rows.compress(~self.forced[rows])
 
     def slack(self, delay: Ints) -> Ints:
         """By how much two delays of this length may differ and still be the same."""
@@ -103,7 +103,8 @@ class Timeline:
 
     def age(self, rows: Ints) -> Ints:
         """The ticks from the first event of each row's episode."""
-        return self.tick[rows] - self._ticks[np.searchsorted(self._keys, self._episode[rows] * self._stride)]
+        firsts = np.searchsorted(self._keys, self._episode[rows] * self._stride)
+        return np.asarray(self.tick[rows] - self._ticks[firsts])
 
     def longest_episode(self) -> Ints:
         """Its events, without the set-up."""
@@ -113,7 +114,7 @@ class Timeline:
     def gaps(self, rows: Ints) -> Ints:
         """The ticks between each of these events and the next of them in its episode."""
         rows = self._by_episode(rows)
-        return np.diff(self.tick[rows])[np.diff(self._episode[rows]) == 0]
+        return np.diff(self.tick[rows]).compress(np.diff(self._episode[rows]) == 0)
 
     def states(self, rows: Ints) -> list[States]:
         """The states just before each row's tick, with the event's own arguments on top."""

@@ -81,9 +81,9 @@ class Trial:
     def steady(self) -> Finding | None:
         """The finding, if the link has held in one context all along, or ever since it was last found to."""
         if self.known and not self.known.doubtful:
-            verdict, fresh = self.known.verdict, self._instances(self._fresh)
-            if all(verdict.predicts(instance.states) == instance.worked for instance in fresh):
-                return self._extended(self.known, verdict)
+            held, fresh = self.known.verdict, self._instances(self._fresh)
+            if all(held.predicts(instance.states) == instance.worked for instance in fresh):
+                return self._extended(self.known, held)
         if not self.known and self.successes < self._evidence.least:
             return None
         chance = self._evidence.chance
@@ -140,7 +140,7 @@ class Trial:
         return finding if self.successes >= INSTANT_INSTANCES and not converse.steady else None
 
     def _charged(self, finding: Finding) -> Finding:
-        """A conjunction is judged by how well it explains this link's failures, less the choice of partners."""
+        """A conjunction is judged by how it explains this link's failures, less the choice of partners."""
         joint = self._evidence.trial(finding.link)
         choice = (len(finding.link.causes) - 1) * log(len(self._timeline.names))
         saved = entropy(self.successes, len(self.rows)) - entropy(joint.successes, len(joint.rows)) - choice
@@ -195,11 +195,14 @@ class Trial:
 
     @cached_property
     def farfetched(self) -> bool:
-        """Whether the link is not worth a hearing: the clock explains it, or it is both remote and weak."""
+        """Whether the link is not worth a hearing: the clock explains it, or it is weak and no close fit."""
         chance, rows = self._evidence.chance, self.rows[self.worked]
-        return chance.by_the_clock(self.link, rows) or (
-            not self.stands_out and chance.remote(self.link, rows)
-        )
+        if chance.by_the_clock(self.link, rows):
+            return True
+        if self.stands_out:
+            return False
+        inexact = not self._timeline.tolerance and len(set(self._lags(self.worked))) > 1
+        return inexact or chance.remote(self.link, rows)
 
     @cached_property
     def scheduled(self) -> bool:

@@ -1,4 +1,4 @@
-"""Weighs the instances of a link: it always holds, holds in a context, has lately come to hold, or does not."""
+"""Weighs the instances of a link: it always holds, holds in a context, has lately come to, or does not."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence

@@ -22,8 +22,12 @@ def rules(review: Review, sets: Mapping[str, str], clock: Clock) -> list[Rule]:
         return not ({a} | parents[a]).isdisjoint({b} | parents[b])
 
     def causes(finding: Finding) -> frozenset[str]:
+        """Its own, and the events that always came with them, short of any that has worked alone."""
         own = finding.link.causes
-        return frozenset(own).union(x for x in finding.company if not any(linked(x, y) for y in own))
+        rivals = (rival for rival in firm if rival.link.effect == finding.link.effect)
+        alone = {x for rival in rivals if rival.company.isdisjoint(own) for x in rival.link.causes}
+        company = finding.company - alone if finding.spare else finding.company
+        return frozenset(own).union(x for x in company if not any(linked(x, y) for y in own))
 
     def stands(spare: Finding) -> bool:
         """A cause that another brought about is a bystander, unless nothing tells it from that other."""

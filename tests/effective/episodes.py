@@ -55,6 +55,8 @@ class World:
     def __init__(self, style, seed):
         self.random = draw = random.Random(f"{style} {seed}")
         self.style = style
+        # Where episodes overlap, a middle event or a partner would meet the wrong episode's states.
+        self.layouts = LAYOUTS[:-1] if style in ("chains", "conjunctions") else LAYOUTS
         self.domains = {
             f"s{i}": ["off", "on"] if draw.random() < 0.75 else ["red", "green", "blue"]
             for i in range(draw.randint(0, 2 if style == "ranges" else 4))
@@ -109,7 +111,7 @@ class World:
 
     def log(self, layout, order=0):
         """Each cause at least twice in each context. The states are set by ordinary events just before it."""
-        draw = self.random = random.Random(f"{self.laws[0].delay} {len(self.rows)} {self.unit} {order}")
+        draw = random.Random(f"{self.laws[0].delay} {len(self.rows)} {self.unit} {order}")
         episodes = [*product(self.shown, self.rows, range(draw.choice([2, 2, 3])))]
         if draw.random() < 0.8:
             draw.shuffle(episodes)
@@ -151,7 +153,7 @@ class World:
         return [law for law in self.laws if not any(self._states(rule, law) for rule in rules)]
 
     def false(self, rules):
-        """The direct rules that are no law. Watching cannot tell a fork from a chain through its first effect."""
+        """The direct rules that are no law. A fork looks just like a chain through its first effect."""
         forks = [
             Law((first.effect,), second.effect, second.delay - first.delay, second.works)
             for first, second in product(self.laws, repeat=2)
