@@ -42,14 +42,15 @@ class Chance:
 
     def stands_out(self, link: Link, rows: Ints, worked: Flags) -> bool:
         """Two instances suffice where little else happens. In a busy world it takes enough to beat chance."""
-        successes, timeline = int(worked.sum()), self.timeline
-        if not successes:
+        if not worked.any():
             return False
-        if self.quiet(link) and not self.crosses(link, rows[worked]):
-            return True
-        delays = 1 + link.delay / (link.high - link.low + timeline.step)
-        odds = surprise(successes, len(rows), len(rows) * self.coincidence(link))
-        return bool(odds > log(delays * len(timeline.names) ** 2) + ODDS)
+        return (self.quiet(link) and not self.crosses(link, rows[worked])) or self.beaten(link, worked)
+
+    def beaten(self, link: Link, worked: Flags) -> bool:
+        """Whether the successes are too many for chance, given all the pairs and delays that were tried."""
+        delays = 1 + link.delay / (link.high - link.low + self.timeline.step)
+        odds = surprise(int(worked.sum()), len(worked), len(worked) * self.coincidence(link))
+        return bool(odds > log(delays * len(self.timeline.names) ** 2) + ODDS)
 
     def quiet(self, link: Link) -> bool:
         return all(2 * link.delay < self.calm(cause) for cause in link.causes)

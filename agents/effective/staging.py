@@ -43,8 +43,10 @@ def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[
     resets = _resets(found, sets, settings)
     causes = {cause for finding in found for cause in finding.link.causes} - resets
     heralds = {state: shown for state in values if (shown := _heralded(timeline, values[state], causes))}
-    # A measurement has one label for all its values, so what follows each reading may well be its effect.
-    if contexts.isdisjoint(heralds) and all(len(values[state]) == 1 for state in heralds):
+    # What follows each reading of a measurement, or each flip of one switch, may well be its effect.
+    switches = [state for state in heralds if len(values[state]) > 1]
+    clicks = len(switches) == 1 and _clicks(timeline, values[switches[0]], heralds[switches[0]])
+    if contexts.isdisjoint(heralds) and (clicks or not switches):
         return set(), set()
     props = {label for state in heralds for label in values[state]}
     shown = set[str]().union(*heralds.values())
@@ -53,6 +55,13 @@ def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[
         if any(all(cues & names for names in after) for _, after in _on_time(timeline, timeline.rows(label))):
             props.add(label)
     return props, shown
+
+
+def _clicks(timeline: Timeline, labels: Sequence[str], followers: set[str]) -> bool:
+    """Whether these settings are always changes, and one event follows them that seldom comes otherwise."""
+    rows = np.concatenate([timeline.rows(label) for label in labels])
+    seldom = len(followers) == 1 and len(timeline.rows(*followers)) < 1.5 * len(rows)
+    return seldom and not timeline.repeats(np.sort(rows)[-SAMPLE:])
 
 
 def _resets(found: Sequence[Finding], sets: Mapping[str, str], settings: Sequence[str]) -> set[str]:

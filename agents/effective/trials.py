@@ -86,8 +86,16 @@ class Trial:
                 return self._extended(self.known, held)
         if not self.known and self.successes < self._evidence.least:
             return None
+        # Where little else happens, no success is put down to coincidence unless nothing else will do.
         chance = self._evidence.chance
-        coincidence = 0 if chance.quiet(self.link) else chance.coincidence(self.link)
+        quiet = chance.quiet(self.link)
+        if quiet and (finding := self._steady(0)):
+            return finding
+        if quiet and not (self.successes and chance.beaten(self.link, self.worked)):
+            return None
+        return self._steady(chance.coincidence(self.link))
+
+    def _steady(self, coincidence: float) -> Finding | None:
         if not self.known and len(self.rows) > RECENT + 2 * OLDER:
             # Most links fall on their latest instances alone.
             latest = self._hear(slice(-RECENT, None))
