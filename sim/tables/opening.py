@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from whyworlds.core.errors import InputError
+from whyworlds.tables.database import connect
 from whyworlds.tables.delimited import Layout
 from whyworlds.tables.table import MAX_COLUMNS, MAX_ROWS, Table, literal
 from whyworlds.tables.text import MAX_LINE, UTF8, Text
@@ -19,13 +20,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _JSON = {".json", ".jsonl", ".ndjson"}
-_SETTINGS = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "python_enable_replacements": False,
-    "memory_limit": "700MB",
-    "threads": 4,  # each needs buffers of its own, within that limit
-}
 
 
 @contextmanager
@@ -36,27 +30,24 @@ def open_table(
     import duckdb
 
     label = str(source) if isinstance(source, Path) else "the data frame"
-    with TemporaryDirectory() as scratch:
-        settings: dict[str, Any] = {**_SETTINGS, "temp_directory": scratch}
-        with duckdb.connect(config=settings) as connection:
-            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-            loader = _Loader(connection, label, Path(scratch))
-            try:
-                if isinstance(source, Path):
-                    yield loader.file(Text(source, encoding), expected)
-                else:
-                    yield loader.frame(source)
-            except UnicodeDecodeError as error:
-                near = error.object[max(error.start - 12, 0) : error.end + 12]
-                raise InputError(
-                    f"this is not {error.encoding.upper()} text, at {str(near)[1:]}",
-                    "Save it as CSV in UTF-8, or give a log's encoding, as in --set world.encoding=cp1252.",
-                    where=label,
-                ) from None
-            except (duckdb.Error, UnicodeError, OSError, EOFError, zlib.error) as error:
-                cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-                mend = "Check the path, and that it is a whole CSV, TSV, JSON Lines or Parquet file."
-                raise InputError(f"cannot read it ({cause})", mend, where=label) from None
+    with TemporaryDirectory() as scratch, connect() as connection:
+        loader = _Loader(connection, label, Path(scratch))
+        try:
+            if isinstance(source, Path):
+                yield loader.file(Text(source, encoding), expected)
+            else:
+                yield loader.frame(source)
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 12, 0) : error.end + 12]
+            raise InputError(
+                f"this is not {error.encoding.upper()} text, at {str(near)[1:]}",
+                "Save it as CSV in UTF-8, or give a log's encoding, as in --set world.encoding=cp1252.",
+                where=label,
+            ) from None
+        except (duckdb.Error, UnicodeError, OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+            mend = "Check the path, and that it is a whole CSV, TSV, JSON Lines or Parquet file."
+            raise InputError(f"cannot read it ({cause})", mend, where=label) from None
 
 
 class _Loader:
@@ -137,7 +128,7 @@ class _Loader:
         columns = ", ".join(f"{_tidied(f't{index}')} AS c{index}" for index in range(len(cells)))
         inner = f"SELECT {texts}, {line}::INTEGER AS line FROM {source}"
         self._query("SET disabled_optimizers = 'common_subexpressions'")  # quadratic in the columns
-        self._query(f"CREATE TABLE cells AS SELECT {columns}, line FROM ({inner})")
+        self._query(f"CREATE TEMP TABLE cells AS SELECT {columns}, line FROM ({inner})")
         self._query("RESET disabled_optimizers")
 
     def _check_width(self, width: int) -> None:

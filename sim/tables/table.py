@@ -108,13 +108,13 @@ class Table:
         """SQL expressions as arrays, in the rows' order. Those of `numbers` must never be NULL."""
         run, selected, vocabularies = self.connection.execute, dict(numbers), {}
         lists = (f"""list(DISTINCT coalesce({sql}, '')) AS "{key}" """ for key, sql in texts.items())
-        run(f"CREATE OR REPLACE TABLE vocabulary AS SELECT {', '.join([*lists, 'count(*)'])} FROM cells")
+        run(f"CREATE OR REPLACE TEMP TABLE vocabulary AS SELECT {', '.join([*lists, 'count(*)'])} FROM cells")
         for key, sql in texts.items():
             if (run(f'SELECT len("{key}") FROM vocabulary').fetchall()[0][0] or 0) > MAX_DISTINCT:
                 cause = f"it has over {MAX_DISTINCT:,} different texts for '{key}'"
                 raise InputError(cause, "Name a column whose texts repeat.", where=self.label)
             known = f"""SELECT unnest("{key}") FROM vocabulary UNION SELECT '' ORDER BY 1"""
-            run(f'CREATE OR REPLACE TYPE "{key} code" AS ENUM ({known})')
+            run(f'CREATE OR REPLACE TEMP TYPE "{key} code" AS ENUM ({known})')
             vocabularies[key] = run(f'SELECT enum_range(NULL::"{key} code")').fetchall()[0][0]
             selected[key] = f"""enum_code(coalesce({sql}, '')::"{key} code")::INTEGER"""
         columns = ", ".join(f'{sql} AS "{key}"' for key, sql in selected.items())

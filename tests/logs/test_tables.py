@@ -100,6 +100,12 @@ def test_a_fault_is_refused_with_its_place_and_cause(write, text, message):
         rows_of(write(text))
 
 
+def test_tables_that_are_open_together_keep_their_own_rows(write):
+    with open_table(write(PLAIN)) as first, open_table(write("a,b\n1,x\n", "other.csv")) as second:
+        found = [table.fetch({}, {"name": "c1"})[1]["name"].texts for table in (first, second, first)]
+    assert found == [["", "lamp", "press"], ["", "x"], ["", "lamp", "press"]]
+
+
 def test_an_accent_has_one_spelling(write):
     assert rows_of(write("time,event\n1,cafe\u0301\n")) == [(1, "caf\xe9")]
 
