@@ -14,10 +14,11 @@ from pydantic import Field
 
 from whyworlds.core.agent import Agent, Briefing
 from whyworlds.core.beliefs.constraints import ChiSquared, Constraints, Relation
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import Event
 from whyworlds.core.params import Count, NonNegative, Probability
-from whyworlds.core.trials import Flags, Floats, Trials, tabulate
+from whyworlds.core.trials import Flags, Trials, tabulate
 
 MAX_VARIABLES = 30
 Pair = frozenset[int]

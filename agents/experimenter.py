@@ -52,8 +52,7 @@ class Experimenter(Bayes, kind="experimenter"):
         self._unanswered = False
 
     def believe(self, now: int) -> Sequence[Belief]:
-        # A run that it ends may stop at the last event, but the silence up to its last turn was evidence.
-        opinion = self.opinion(max(now, self._last_turn - 1))
+        opinion = self.opinion(now)
         status = self._reason_to_stop(opinion) or "not yet sure"
         return (*opinion.conclusions, Experiments(tuple(self.experiments), self._sure(opinion), status))
 

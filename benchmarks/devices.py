@@ -7,7 +7,7 @@ code finished, less seven in which it lets one cause explain two effects. The ti
 Calibration. Devices are drawn from the theory's prior, in which all graphs are alike, and are clicked and
 watched so briefly that much doubt remains. The error is the expected calibration error in ten bins.
 
-`--full` adds four components with no base rate, and an unknown power, which takes some minutes.
+`--full` adds four components with no base rate, and an unknown power, which takes over an hour.
 """
 
 import csv

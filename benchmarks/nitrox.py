@@ -14,7 +14,7 @@ leaves out. It shows the size of that approximation, and has no target.
 
 Speed. CPU time from a loaded scenario to its report, the slowest of five seeds.
 
-`--full` adds a calibration with the speed and the spontaneous rate unknown, which takes some minutes.
+`--full` adds a calibration with the speed and the spontaneous rate unknown, which takes ten minutes.
 """
 
 from collections.abc import Iterator

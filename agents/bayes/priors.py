@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from whyworlds.core.complaints import validated
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError, KeyPath, require_known
 from whyworlds.core.params import Number, Params, Positive
-from whyworlds.core.trials import Floats
 
 Shape = Annotated[Number, Field(ge=0.05, le=1e9)]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whyworlds.agents.bayes.priors import log_logistic
-from whyworlds.core.trials import Floats
+from whyworlds.core.delays import Floats
 
 SHIFTS = 8
 TOLERANCE = 0.01

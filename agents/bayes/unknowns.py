@@ -13,9 +13,9 @@ from whyworlds.agents.bayes.quadrature import Proposal, Sample, integrate
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.posterior import Approximation, Estimate, Hypothesis, Posterior
 from whyworlds.core.complaints import validated
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError, KeyPath
 from whyworlds.core.theory import Conclusions, Evidence, Theory
-from whyworlds.core.trials import Floats
 
 MAX_UNKNOWNS = 8
 _NEGLIGIBLE = 1e-5
@@ -90,7 +90,9 @@ class Unknowns:
         )
 
     def _params(self, values: Sequence[float]) -> Theory.Params:
-        return validated(self.cls.Params, substitute(self.settings, dict(zip(self.priors, values, strict=True))))
+        return validated(
+            self.cls.Params, substitute(self.settings, dict(zip(self.priors, values, strict=True)))
+        )
 
     def _theory(self, values: Sequence[float]) -> Theory[Any]:
         return self.cls(self._params(values), self.briefing)

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from whyworlds.core.beliefs.graph_scores import shape
 from whyworlds.core.beliefs.posterior import Hypothesis, Posterior
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError, RunError
 from whyworlds.core.events import TRIAL, Action, Event, is_hidden
 from whyworlds.core.theory import Conclusions, Theory
 from whyworlds.core.world import Edge
 
-Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 MAX_LISTED = 100_000
 MAX_EFFECTS = 12

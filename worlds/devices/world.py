@@ -50,7 +50,7 @@ class Devices(World, kind="devices"):
         overload: Annotated[Count, Field(ge=1, le=100_000)] = Field(
             default=15,
             description="Cycles can multiply activations without end, so the run stops once more than this "
-            "many are on their way along one edge, and as many again for each that the base rate keeps there.",
+            "many are on their way along one edge, and as many again for each that the base rate adds.",
         )
 
     ends_by_itself = True

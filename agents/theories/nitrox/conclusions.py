@@ -37,10 +37,10 @@ def conclude(settings: Settings, weights: Floats, study: Study, now: int) -> Ave
     answers = [dict(zip(ANSWERS, each, strict=True)) for each in np.minimum(chances, 1).T.tolist()]
     mean_causes = np.minimum(np.tensordot(weights, causes, 1), 1)
     posterior = Posterior(
-        histories.best(),
+        best := histories.best(),
         _edges(trial.table, mean_causes[:-2]),
         log_evidence=float(logs.sum()),
-        count=histories.count,
+        count=histories.count(best),
         weigh=histories.weigh,
         approximation=Approximation(_CASCADES, float(errors.max())) if errors.any() else None,
     )

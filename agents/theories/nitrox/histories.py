@@ -32,9 +32,10 @@ class Histories:
         cans = [self._table.index[name] for name, blast in blasts.items() if not blast.tapped]
         self._cans = np.array(cans, np.intp)
 
-    @property
-    def count(self) -> int:
-        """The ways to give each explosion a cause that came no later, possible or not."""
+    def count(self, best: Sequence[Hypothesis]) -> int:
+        """Unless those listed are all that are possible, the ways to give each explosion a cause no later."""
+        if len(best) < LISTED and sum(each.probability for each in best) > 1 - 1e-12:
+            return len(best)
         schedule = self._first.schedule
         return int(prod(((schedule.gap[:, self._cans] >= 0)[schedule.exploded].sum(axis=0) + 1).tolist()))
 

@@ -65,7 +65,7 @@ class Likelihood:
 
     def by_period(self, ignition: Floats, origins: list[Floats]) -> Floats:
         """The chance of each period's explosions, from the cans' ignitions and the cascades' origins."""
-        logs = np.tensordot(np.maximum(np.log(ignition), _NEVER), self.schedule.at & self.single, (2, 1))
+        logs = np.maximum(np.log(ignition), _NEVER) @ (self.schedule.at & self.single).T.astype(float)
         logs[logs <= _NEVER] = -np.inf
         for cascade, each in zip(self.cascades, origins, strict=True):
             logs[..., cascade.period] += np.logaddexp.reduce(each, axis=2)

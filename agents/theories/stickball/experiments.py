@@ -14,8 +14,9 @@ from whyworlds.agents.theories.stickball.likelihood import (
     log_terms,
     members,
 )
+from whyworlds.core.delays import Floats
 from whyworlds.core.machines import Machine, operate
-from whyworlds.core.trials import Flags, Floats, entropy
+from whyworlds.core.trials import Flags, entropy
 
 OUTCOMES = 128
 """How many outcomes of a lift are simulated, where there are too many to list."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whyworlds.core.beliefs.graph_scores import shape
+from whyworlds.core.delays import Floats
 from whyworlds.core.machines import Machine, downwards, forests, named_causes, numbered
-from whyworlds.core.trials import Floats
 from whyworlds.core.world import Edge
 
 

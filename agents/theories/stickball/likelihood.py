@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.core.trials import Flags, Floats, Trial, tabulate
+from whyworlds.core.delays import Floats
+from whyworlds.core.trials import Flags, Trial, tabulate
 
 NEVER = -1e200
 """Stands for log 0 where it is multiplied by a count, which may be 0."""

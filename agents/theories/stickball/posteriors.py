@@ -16,8 +16,8 @@ from whyworlds.agents.theories.stickball.sampling import PENALTY, Gibbs
 from whyworlds.agents.theories.stickball.search import Search
 from whyworlds.agents.theories.stickball.sums import Sums
 from whyworlds.core.beliefs.posterior import Approximation, Hypothesis, Posterior
+from whyworlds.core.delays import Floats
 from whyworlds.core.machines import Machine, count
-from whyworlds.core.trials import Floats
 from whyworlds.core.world import Edge
 
 CHAINS, SWEEPS = 8, 100

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from whyworlds.agents.theories.stickball.likelihood import every_group
 from whyworlds.agents.theories.stickball.sums import Masks, layers
+from whyworlds.core.delays import Floats
 from whyworlds.core.machines import Machine
-from whyworlds.core.trials import Floats
 
 ROOT = -1
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from whyworlds.agents.theories.stickball.graphs import flatten
 from whyworlds.agents.theories.stickball.likelihood import every_group
-from whyworlds.core.trials import Floats
+from whyworlds.core.delays import Floats
 
 Masks = NDArray[np.int32]
 

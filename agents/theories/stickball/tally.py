@@ -13,7 +13,8 @@ from whyworlds.agents.theories.stickball.likelihood import (
     group_powers,
     log_terms,
 )
-from whyworlds.core.trials import Floats, Trial, Trials
+from whyworlds.core.delays import Floats
+from whyworlds.core.trials import Trial, Trials
 
 _FEW_BALLS = 5
 """Up to here there are few enough possible trials to remember the powers of each."""

@@ -16,13 +16,14 @@ from whyworlds.agents.theories.stickball.tally import Tally, weighted_terms
 from whyworlds.core import machines
 from whyworlds.core.agent import Briefing
 from whyworlds.core.beliefs.posterior import Posterior
+from whyworlds.core.delays import Floats
 from whyworlds.core.errors import InputError
 from whyworlds.core.events import Action, Event
 from whyworlds.core.machines import Machine
 from whyworlds.core.params import Count, Number, Probability
 from whyworlds.core.seeds import one_by_one
 from whyworlds.core.theory import Conclusions
-from whyworlds.core.trials import Floats, Graph, Trial, Trials, TrialTheory
+from whyworlds.core.trials import Graph, Trial, Trials, TrialTheory
 
 LISTED, SUMMED, SAMPLED = 5, 14, 60
 """The most balls for each way of finding the posterior."""

@@ -208,7 +208,7 @@ class Posterior(Distribution):
                 "Links"
                 + (f" (the best {len(likely)} of {len(links):,})" if len(links) > len(likely) else ""),
                 ("probability", "link"),
-                [(f"{p:.6f}", link) for link, p in likely],
+                [(f"{p:.6f}", link) for link, p in likely if likely[0][1]],
             ),
             Section(
                 "Unknown parameters",
