@@ -49,12 +49,14 @@ class Gait:
         if turn.ended and isinstance(goal := self._referee.goal, Repeat):
             self._sign = 1 if goal.repeat == self._first_goal.repeat else -1
             self._tallies["explored_for_goal"] = 0
+            self._settled |= len(self._optimism) < len(OPTIMISM)  # a gait serves backward as it is
             self._intended.clear()
         if not self._intended and (action := self._opening() or self._bearings()):
             return self._explore(action)
         if not self._intended and self._joints.joints:
-            self._intend(content=self._settled or turn.ended)
-        if not self._intended and self._doubtful and not self._retried:
+            self._intend()
+        if not self._intended and not self._retried and len(self._joints.moves) < len(self._actions):
+            # An early change of body can hide a joint, so it starts again once before it gives up.
             self._retried = True
             self._forget()
             return self._explore(self._actions[0])
@@ -84,8 +86,6 @@ class Gait:
         self._joints = Joints(self._actions, [])
         self._tries = Counter[str]()
         self._fitted = self._news = 0
-        self._doubtful = False
-        """A joint has dropped out, too early to tell a coincidence from a change."""
         self._optimism = deque(OPTIMISM)
         self._intended: deque[Intention] = deque()
         self._lap: list[Intention] = []
@@ -139,7 +139,6 @@ class Gait:
         moves, self._joints = self._joints.moves, Joints.found_in(self._steps, self._actions)
         self._latest = None
         lost = bool(moves.keys() - self._joints.moves.keys())
-        self._doubtful |= lost
         established, self._fitted = self._fitted >= ESTABLISHED, len(self._steps)
         testable = self._joints.joints and not self._opening()
         if (lost and established) or (testable and self._forecast().mechanics.changed):
@@ -151,20 +150,19 @@ class Gait:
             self._latest = Forecast(Mechanics(self._steps, self._joints, self._first_goal))
         return self._latest
 
-    def _intend(self, content: bool) -> None:
-        """Plan the next steps. If it is `content`, it walks a gait that it knows and seeks no better one."""
+    def _intend(self) -> None:
         forecast = self._forecast()
         here = forecast.index(self._joints.pose(self._referee.senses))
         self._lap, self._news = [], 0
         gains = self._sign * forecast.progress
         cycle = forecast.proven(self._sign)
-        if not (cycle and content):
+        if not (cycle and self._settled):
+            self._settled = False
             curious = self._tallies["explored"] < self._curiosity and forecast.untried.any()
             cycle, gains = ([], gains) if curious or not gains.any() else self._promising(forecast, here)
         approach, lap = join(cycle, forecast, gains, here) if cycle else ([], [])
         if not lap:
-            # The first step back or ahead is news, and so is any step that the rules did not lead it to expect.
-            slack = np.inf if gains.any() else 0
+            slack = np.inf if gains.any() else 0  # the first progress calls for a new plan
             approach = intend(novelties(forecast, here, self._patience), forecast, gains, slack)
         self._intended.extend(approach + lap)
         if lap and self._settled:
@@ -173,7 +171,7 @@ class Gait:
             self._intended.extend(lap)  # two instances make a chunk, as they make a rule
 
     def _promising(self, forecast: Forecast, here: int) -> tuple[list[Link], np.ndarray]:
-        """The gait to try next, and what each step is hoped to gain. The known gait, if none is worth a try."""
+        """The gait to try next, or the known one if none is worth a try, and the hopes for each step."""
         gains = forecast.hopes(self._sign, self._optimism[0])
         hoped, proven = find_gait(forecast.successors, gains, here), forecast.proven(self._sign)
         if not proven or speed(hoped, gains) > WORTH * speed(proven, gains):
