@@ -34,10 +34,10 @@ class Chance:
         self._calm: dict[str, float] = {}
         self._beats: dict[str, int] = {}
 
-    def coincidence(self, link: Link) -> float:
-        """The chance that the effect falls in the link's window for no reason."""
+    def coincidence(self, link: Link, beat: bool = True) -> float:
+        """The chance that the effect is on time for no reason, on a `beat` if there is one."""
         timeline = self.timeline
-        width = max(link.high - link.low + timeline.step, self.beat(link))
+        width = max(link.high - link.low + timeline.step, beat * self.beat(link))
         return min(1.0, max(1, len(timeline.rows(link.effect))) * width / timeline.duration)
 
     def stands_out(self, link: Link, rows: Ints, worked: Flags) -> bool:

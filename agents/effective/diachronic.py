@@ -1,14 +1,12 @@
 """Looks back from an effect for diachronic causes: events that came before it by the same delay."""
 
 from collections.abc import Iterator
-from math import log
 
 import numpy as np
 
 from whyworlds.agents.effective.chance import ODDS, PROXIMAL, SAMPLE, Chance, surprise
 from whyworlds.agents.effective.links import Link
-from whyworlds.agents.effective.memory import NONE
-from whyworlds.agents.effective.timeline import Flags, Ints
+from whyworlds.agents.effective.timeline import Ints
 
 PAIRS = 8192
 """How many earlier events are looked at, shared among the occurrences of an effect."""
@@ -16,7 +14,6 @@ NEAREST = 16
 FAR, FAR_INSTANCES = 8192, 3
 """The last few occurrences also look this many events back."""
 DELAYS_A_CAUSE = 2
-MOST_PARTNERS = 3
 
 
 class Diachronic:
@@ -44,46 +41,6 @@ class Diachronic:
             for member in members:
                 rows = rows[timeline.among(member, rows, -link.within, 0)]
         return rows.compress(timeline.latest(rows, rows) == rows)
-
-    def conjunctions(self, link: Link, rows: Ints, worked: Flags) -> Iterator[Link]:
-        """The link with more and more of the events that came before each success, but not each failure."""
-        spans = self._partners(link, rows[worked])
-        # What a setting adds, a context can usually say, so the events that set nothing go first.
-        plain = {name: span for name, span in spans.items() if name not in self.timeline.memory.sets}
-        for partners in (plain, spans) if len(plain) < len(spans) else (plain,):
-            yield from self._conjoined(link, partners, rows[~worked])
-
-    def _partners(self, link: Link, successes: Ints) -> dict[str, int]:
-        """Each event that came before every success, and the longest that it did so by."""
-        timeline, sample = self.timeline, successes[-SAMPLE:]
-        index, earlier, _ = timeline.before(sample, 2 * SAMPLE)
-        present = np.unique(timeline.label[earlier] * len(sample) + index) // len(sample)
-        spans = {}
-        for code in np.flatnonzero(np.bincount(present) == len(sample)):
-            name = timeline.names[code]
-            last = timeline.latest(timeline.rows(name), successes)
-            # An event that came once, and changed the world for good, is no partner of what followed.
-            if (
-                name not in (*link.causes, link.effect)
-                and last.min() != NONE
-                and 2 * len(set(last)) > len(last)
-            ):
-                span = int((timeline.tick[successes] - timeline.tick[last]).max())
-                # Given long enough, anything comes before anything.
-                chance = timeline.counts[code] * (span + timeline.step) / timeline.duration
-                if span <= link.delay or -len(successes) * log(chance) > log(len(timeline.names)) + 1:
-                    spans[name] = span
-        return spans
-
-    def _conjoined(self, link: Link, spans: dict[str, int], failures: Ints) -> Iterator[Link]:
-        """Adds each partner that some failure lacked, the nearest first."""
-        timeline = self.timeline
-        for name in sorted(spans, key=lambda name: (spans[name], name)):
-            present = timeline.among(timeline.rows(name), failures, -spans[name], 0)
-            if len(link.causes) <= MOST_PARTNERS and not present.all():
-                link = link._replace(causes=tuple(sorted([*link.causes, name])), within=spans[name])
-                failures = failures[present]
-                yield link
 
     def _votes(self, effect: str, rows: Ints, reach: int, near: bool) -> Iterator[tuple[Link, int]]:
         timeline = self.timeline

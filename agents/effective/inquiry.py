@@ -62,6 +62,7 @@ class Inquiry:
             self._sweep(lambda trial: None if trial.crosses else self._single(trial), trusting)
             if self._look_again():
                 continue
+            self._sweep(self._apart, trusting)
             self._sweep(lambda trial: None if trial.crosses else trial.joint, trusting)
             if not self._look_again():
                 break
@@ -137,6 +138,10 @@ class Inquiry:
         close = joint.link.within <= joint.link.delay and len(theirs.names) < len(ours.names)
         plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*trial.link.causes})
         return None if plain and (close or theirs.gain > max(ours.gain, 2 * ours.gain)) else finding
+
+    def _apart(self, trial: Trial) -> Finding | None:
+        """A chain and a short cut may end together, and then each seems to work outside its context."""
+        return None if trial.crosses or trial.steady else trial.apart_from(self._rows[~self._unexplained])
 
     def _prune(self) -> None:
         """Drop each finding that explains nothing beyond the others, the narrowest first."""

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import log
+from math import inf, log
 
 import numpy as np
 
-from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance
+from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance, surprise
 from whyworlds.agents.effective.diachronic import Diachronic
 from whyworlds.agents.effective.findings import Finding, Lags
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
+from whyworlds.agents.effective.partners import conjunctions
 from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
 from whyworlds.agents.effective.verdicts import (
     OLDER,
@@ -24,6 +25,7 @@ from whyworlds.agents.effective.verdicts import (
     entropy,
     thinned,
 )
+from whyworlds.core.conditions import holds
 
 INSTANT_INSTANCES = 8
 """How often one event must bring another with it, and never come alone, to be taken for its cause."""
@@ -124,7 +126,7 @@ class Trial:
             return None
         if len(self.rows) > 2 * SAMPLE and not self.stands_out:
             return None
-        links = evidence.diachronic.conjunctions(self.link, self.rows, self.worked)
+        links = conjunctions(self._timeline, self.link, self.rows, self.worked)
         for trial in map(evidence.trial, links):
             self.searched = True
             if not (trial.farfetched or trial.scheduled) and (finding := trial.steady):
@@ -157,11 +159,25 @@ class Trial:
         )
         return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
 
+    def apart_from(self, explained: Ints) -> Finding | None:
+        """The finding from the instances after which no other cause gave the effect anyway."""
+        masked = np.isin(self._answers, explained)
+        telling = np.flatnonzero(~masked)[-RECENT - OLDER :]
+        if not masked.any() or self.worked[telling].sum() < self._evidence.least:
+            return None
+        chance = self._evidence.chance
+        if not chance.stands_out(self.link, self.rows[telling], self.worked[telling]):
+            return None
+        hearing = self._hear(telling)
+        verdict = hearing.steady(0) or hearing.steady(chance.coincidence(self.link), thorough=True)
+        self.searched = hearing.searched
+        return self._found(verdict._replace(strays=True)) if verdict and verdict.needed else None
+
     def doing_without(self, finding: Finding, states: set[str]) -> Finding:
         """The finding, with a context that avoids these states if the instances allow it as well."""
         verdict = finding.verdict
         kept = self.known and verdict is self.known.verdict
-        if kept or verdict.since is not None or states.isdisjoint(verdict.names):
+        if kept or verdict.strays or verdict.since is not None or states.isdisjoint(verdict.names):
             return finding
         other = self._hearing.avoiding(states).steady(0)
         if not other or not other.names & states < verdict.names & states:
@@ -180,9 +196,10 @@ class Trial:
         return self._timeline.among(causes, self._effects, -self.link.high, -self.link.low)
 
     def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
-        ticks = self._timeline.tick[rows]
-        credited = ~np.isin(ticks, verdict.strays) if verdict.strays else np.ones(len(rows), bool)
-        return credited if verdict.since is None else credited & (ticks >= verdict.since)
+        credited = self._timeline.tick[rows] >= (-inf if verdict.since is None else verdict.since)
+        if verdict.strays:
+            credited &= np.array([holds(verdict.needed, x) for x in self._timeline.states(rows)], bool)
+        return credited
 
     @cached_property
     def _fresh(self) -> slice:
@@ -227,7 +244,7 @@ class Trial:
             return self._hear(slice(None))
         return self._hearing_of(self._history, Table([instance.states for instance in self._history]))
 
-    def _hear(self, part: slice) -> Hearing:
+    def _hear(self, part: slice | Ints) -> Hearing:
         return self._hearing_of(self._instances(part), self._evidence.table(self.rows[part]))
 
     def _hearing_of(self, history: Sequence[Instance], table: Table) -> Hearing:
@@ -237,7 +254,7 @@ class Trial:
         arguments = memory.events[self._causes[-1]].args if len(self._causes) else None
         return Hearing(history, table, own.difference(arguments or ()), self._evidence.least)
 
-    def _instances(self, part: slice) -> list[Instance]:
+    def _instances(self, part: slice | Ints) -> list[Instance]:
         rows, timeline = self.rows[part], self._timeline
         return list(
             map(Instance, timeline.tick[rows].tolist(), timeline.states(rows), self.worked[part].tolist())
@@ -290,6 +307,9 @@ class Trial:
             return True
         # A state is often set on the way to something else, and then only seems to bring it about.
         setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)
+        expected = len(self.rows) * self._evidence.chance.coincidence(self.link, beat=False)
+        if setting and surprise(self.successes, len(self.rows), expected) < 1:
+            return True
         return (setting or verdict.gain < 0) and self._evidence.chance.rivalled(
             self.link, self.rows, self.worked
         )

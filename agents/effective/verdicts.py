@@ -37,8 +37,8 @@ class Verdict(NamedTuple):
     cost: float = 0.0
     since: int | None = None
     """The tick from which it holds, if earlier instances went against it."""
-    strays: tuple[int, ...] = ()
-    """The ticks of the instances after which the effect came on time for some other reason."""
+    strays: bool = False
+    """Whether the effect also came on time outside the context, for some other reason."""
 
     @property
     def names(self) -> set[str]:
@@ -224,8 +224,7 @@ class Hearing:
         gain = entropy(self._worked.bit_count(), self._count) - entropy(
             strays.bit_count(), outside.bit_count()
         )
-        ticks = tuple(each.tick for index, each in enumerate(self.history) if strays >> index & 1)
-        return verdict._replace(gain=gain - verdict.cost, strays=ticks)
+        return verdict._replace(gain=gain - verdict.cost, strays=bool(strays))
 
     def _verdict(self, among: int, clauses: Sequence[Clause]) -> Verdict:
         instances = self._instances(among)

@@ -81,6 +81,11 @@ class World:
             # A middle event is also shown by itself, or it would not be seen in every context.
             self.shown.append((draw.choice(self.laws).effect,))
             self.laws.append(Law(self.shown[-1], f"f{i}", draw.choice(delays), self._context()))
+        if style == "chains" and draw.random() < 0.5:
+            # A short cut that ends with the chain. It must always work, or the chain could hide its context.
+            last = self.laws[-1]
+            first = next(law for law in self.laws if (law.effect,) == last.causes)
+            self.laws.append(Law(first.causes, last.effect, first.delay + last.delay, frozenset(self.rows)))
         self.shown = list(dict.fromkeys(self.shown))
 
     def _context(self):
@@ -126,8 +131,9 @@ class World:
 
         def follow(time, causes):
             for law in self.laws:
-                if law.causes == causes and row in law.works and (law.effect, time + law.delay) not in done:
-                    done.add((law.effect, time + law.delay))
+                outcome = law.effect, round(time + law.delay, 6)
+                if law.causes == causes and row in law.works and outcome not in done:
+                    done.add(outcome)
                     happen(time + law.delay, law.effect)
                     follow(time + law.delay, (law.effect,))
 
