@@ -5,9 +5,9 @@ reading a CSV file to the report. Times are by the wall clock, and memory is the
 
 alarms. Directed edges against the publisher's 69, self-loops left out. The best of three times is shown.
 
-tick. 100,000 events of 50 types, with 40 jittered rules of mean delay 0.5 to 5, from `streams.py`. HawkesEM gets
-the events in memory, a kernel support of 8 that covers the true delays, 20 bins, and its default stopping rule,
-and is scored at whichever threshold on its kernel norms suits it best. Only its fit is timed.
+tick. 100,000 events of 50 types, with 40 jittered rules of mean delay 0.5 to 5, from `streams.py`. HawkesEM
+gets the events in memory, a kernel support of 8 that covers the true delays, 20 bins, and its default
+stopping rule, and is scored at whichever threshold on its kernel norms suits it best. Only its fit is timed.
 
 scale. One million and ten million events of 500 types, with 400 rules.
 

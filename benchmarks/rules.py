@@ -1,14 +1,15 @@
 """The statistical learner on every kind of stream, with default settings.
 
-Two generators draw the logs: the `objects` world's own, and `streams.py`, which shares no code with it. Unless
-a row says otherwise, a log has 40,000 events of 30 types, and 24 rules with powers from 0.5 to 0.9.
+Two generators draw the logs: the `objects` world's own, and `streams.py`, which shares no code with it.
+Unless a row says otherwise, a log has 40,000 events of 30 types, and 24 rules with powers from 0.5 to 0.9.
 
-A rule is right if it has the true causes, effect and sign; a hidden cause is known by its effects. F1 is the mean
-over seeds. A context is right if it has the true one's truth table, or for a range 90% of it. The delay error is
-the median, over rules and then seeds, of the relative error of the mean. Bursts are background, so
+A rule is right if it has the true causes, effect and sign; a hidden cause is known by its effects. F1 is the
+mean over seeds. A context is right if it has the true one's truth table, or for a range 90% of it. The delay
+error is the median, over rules and then seeds, of the relative error of the mean. Bursts are background, so
 they give no rule to find.
 
-`--seeds N` sets the seeds of a row, `--first N` the first seed (else it is fresh), and words pick rows by name.
+`--seeds N` sets the seeds of a row, `--first N` the first seed (else it is fresh), and words pick rows by
+name.
 """
 
 from argparse import ArgumentParser
@@ -36,7 +37,7 @@ def objects(world: dict | None = None, **recipe: object) -> dict:
 
 KINDS = {
     "objects: jittered": objects(),
-    "objects: tied timestamps": objects({"tick": 1}, delay=[1, 5], jitter=0),
+    "objects: tied timestamps": objects({"tick": 1}, delay=[2, 10]),
     "objects: delays 0.1 to 100": objects(delay=[0.1, 100], jitter=0.1),
     "objects: chains and siblings, 45 rules": objects(rules=45),
     "objects: bursts": objects(bursts=0.3),

@@ -1,7 +1,8 @@
 """Random logs with known rules, drawn with numpy alone: a second opinion beside the `objects` generator.
 
-It shares no code with any world and has other habits: more delay laws, effects with no background, states with
-three values, sensors read on a timer, bursts that no rule of the learner's form describes, and square days.
+It shares no code with any world and has other habits: more delay laws, effects with no background, states
+with three values, sensors read on a timer, bursts that no rule of the learner's form describes, and square
+days.
 """
 
 from dataclasses import dataclass, replace

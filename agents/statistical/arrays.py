@@ -19,7 +19,9 @@ def pairs(causes: Floats, effects: Floats, low: float, high: float) -> tuple[Int
 
 def runs(first: Ints, counts: Ints) -> Ints:
     """The ranges from each `first`, of each length, one after another."""
-    return np.arange(counts.sum()) + (first - counts.cumsum() + counts).repeat(counts)
+    indices: Ints = (first - counts.cumsum() + counts).repeat(counts)
+    indices += np.arange(len(indices))
+    return indices
 
 
 def count_between(times: Floats, low: Floats, high: Floats) -> Ints:
@@ -28,7 +30,7 @@ def count_between(times: Floats, low: Floats, high: Floats) -> Ints:
 
 def within(spells: Floats, moments: Floats) -> Mask:
     """Whether each moment is in one of these sorted rows of a start and an end."""
-    return spells.ravel().searchsorted(moments) % 2 == 1
+    return np.asarray(spells.ravel().searchsorted(moments) % 2 == 1)
 
 
 def totals(index: Ints, weights: Floats, size: int) -> Floats:

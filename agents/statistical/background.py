@@ -120,7 +120,7 @@ class Background:
 
         def rate(low: Ints, high: Ints, left_out: int) -> Floats:
             count = np.maximum(high - low - 1 - left_out, 0)
-            return np.minimum(count / np.maximum(knots[high] - knots[low], TINY), ceiling)
+            return np.asarray(count / np.maximum(knots[high] - knots[low], TINY)).clip(max=ceiling)
 
         profiles = []
         for scale in scales:

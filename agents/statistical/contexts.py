@@ -114,7 +114,9 @@ class ContextSearch:
             inside, readings = self._met([clause]), self._readings[state]
             gains = totals(readings.category[inside] + 1, scores[inside], len(readings.categories) + 1)[1:]
             if gains.min() < -self._price:
-                return [clause | {state: readings.categories[code]} for code in np.flatnonzero(gains > 0)]
+                return [
+                    clause | {state: readings.categories[code]} for code in np.flatnonzero(gains > 0).tolist()
+                ]
         return []
 
     def _worth(self, scores: Floats, clause: Clause) -> float:

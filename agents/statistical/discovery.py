@@ -16,7 +16,6 @@ from whyworlds.agents.statistical.intensity import Intensity
 from whyworlds.agents.statistical.links import links
 from whyworlds.agents.statistical.prevention import Prevention
 from whyworlds.agents.statistical.refinement import Refinement
-from whyworlds.agents.statistical.rhythm import beat
 from whyworlds.agents.statistical.screen import Screen
 from whyworlds.agents.statistical.search import Search
 from whyworlds.agents.statistical.timeline import Timeline
@@ -94,7 +93,7 @@ class Discovery:
     def _prevent(self) -> dict[int, Prevention]:
         """Accept the plainest preventer of all first, since each one makes the next more credible."""
         suspects = {
-            effect: self._suspects(effect) for effect in self._models if not beat(self._timeline.gaps(effect))
+            effect: self._suspects(effect) for effect in self._models if not self._timeline.clocked(effect)
         }
         preventions = {e: Prevention(self._models[e]) for e, causes in suspects.items() if causes}
         best = {e: found for e in preventions if (found := preventions[e].strongest(suspects[e]))}

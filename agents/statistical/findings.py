@@ -33,7 +33,7 @@ class Finding:
         return self.support / max(self.trials, 1e-9)
 
     def continues(self, earlier: Self) -> bool:
-        """Whether this is the same rule still, with its delay, its context and its power much as they were."""
+        """Whether this is the same rule still, with much the same delay, context and power."""
         overlap = self.delay[0] <= earlier.delay[1] <= self.delay[2]
         states = [{state for clause in each.when for state in clause} for each in (self, earlier)]
         noise = (1 / max(self.trials, 1) + 1 / max(earlier.trials, 1)) ** 0.5

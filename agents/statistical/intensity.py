@@ -92,7 +92,7 @@ class Intensity:
         self.rate: Floats = self.base + sum(term.rate for term in self.terms)
 
     def without(self, terms: Sequence[Term]) -> Floats:
-        """The rate at each event if some terms were gone, and a few of their events were put down to chance."""
+        """The rate at each event if some terms were gone, with a few of their events put down to chance."""
         rate = np.maximum(self.rate - sum(term.rate for term in terms), self.base)
         return np.asarray(rate + 0.01 * sum(term.support for term in terms) * self._base[0])
 
@@ -121,7 +121,7 @@ class Intensity:
         """The evidence that the rate falls short of the events in a window after a type: a score test."""
         rows = self.timeline.rows[cause]
         weights = 1 / self.rate[self.lags(Trigger((cause,)), rows, low, high)[1]]
-        return float(weights.sum() - len(rows) * (high - low)) / max(float(weights @ weights), TINY) ** 0.5
+        return float((weights.sum() - len(rows) * (high - low)) / np.sqrt(weights @ weights + TINY))
 
     def watched(self, rows: Ints, kernel: Kernel) -> Floats:
         """The share of each trigger's window that has passed."""

@@ -75,7 +75,7 @@ class Kernel:
 
     @cached_property
     def scale_free(self) -> bool:
-        """Whether its delays spread over orders of magnitude, as they do among the symptoms of one incident."""
+        """Whether its delays spread over orders of magnitude, as among the symptoms of one incident."""
         early, late = self.quantile(np.array([0.25, 0.9]))
         return bool(late > 15 * (early + 1))
 
@@ -87,7 +87,8 @@ class Kernel:
         return np.interp(lags, self.edges, self.cumulative)
 
     def quantile(self, shares: Floats) -> Floats:
-        return np.minimum(np.floor(np.interp(shares, self.cumulative, self.edges)), self.edges[-1] - 1)
+        lags: Floats = np.floor(np.interp(shares, self.cumulative, self.edges))
+        return lags.clip(max=self.edges[-1] - 1)
 
     def central(self, share: float) -> Window:
         """The first and the last lag of the central `share` of delays."""

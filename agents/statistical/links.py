@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import hypot
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from whyworlds.agents.statistical.arrays import Floats, Mask, pairs
 from whyworlds.agents.statistical.intensity import Intensity, Term
 from whyworlds.agents.statistical.kernel import Lags, Window
 
+Moments = TypeVar("Moments", float, Floats)
 MOST_LINKS = 6
 LEAST_LINK = 0.015
 FIRM = 0.35
@@ -33,7 +34,7 @@ class Offset(NamedTuple):
     def near(self, lag: float) -> bool:
         return abs(lag - self.middle) <= self.slack + 0.5
 
-    def around(self, times: Floats) -> tuple[Floats, Floats]:
+    def around(self, times: Moments) -> tuple[Moments, Moments]:
         return times + self.middle - self.slack - 0.5, times + self.middle + self.slack + 0.5
 
 

@@ -71,7 +71,7 @@ class Prevention:
             yield model.timeline.time[term.rows[triggers]] + lags, weights
 
     def _unspent(self, term: Term, triggers: Ints, lags: Floats) -> Floats:
-        """A trigger that has had its effect owes no other, or the effect's sequels would pass for preventers."""
+        """A trigger that has had its effect owes no other, or its sequels would pass for preventers."""
         kernel, model = term.kernel, self._model
         sources, events, earlier = model.lags(
             term.trigger, term.rows, kernel.edges[0], kernel.central(0.99)[1] + 1
@@ -122,10 +122,8 @@ class Prevention:
     def _weights(self, spared: Floats) -> Floats:
         """Each source's ghosts add up to the events that it explains."""
         alive = spared * self._possible
-        return (
-            alive
-            * (self._counts / np.maximum(totals(self._source, alive, len(self._counts)), TINY))[self._source]
-        )
+        scales = self._counts / np.maximum(totals(self._source, alive, len(self._counts)), TINY)
+        return np.asarray(alive * scales[self._source])
 
     def _latest(self, trigger: Trigger, moments: Floats) -> tuple[Ints, Floats]:
         """The last trigger before each moment, and the time since. Nothing is prevented in its own tick."""

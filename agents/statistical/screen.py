@@ -54,8 +54,10 @@ class Screen:
         }
         for cause in range(len(timeline.labels)):
             self._follow(cause)
-        for found in (*self.leads.values(), *self.shortfalls.values()):
-            found.sort(reverse=True)
+        for leads in self.leads.values():
+            leads.sort(reverse=True)
+        for shortfalls in self.shortfalls.values():
+            shortfalls.sort(reverse=True)
 
     def _follow(self, cause: int) -> None:
         histograms = [self._histogram(cause, width, bins) for width, bins in self._tiers.items()]

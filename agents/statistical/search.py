@@ -196,7 +196,7 @@ class Search:
         return any(cause in self._required and cause not in others for cause in term.trigger.causes)
 
     def _directed(self, term: Term) -> bool:
-        """Rates that rise and fall together raise the effect a little, and as much before the cause as after."""
+        """Rates that rise and fall together raise the effect a little, before the cause as after it."""
         model, rate = self.model, term.rate
         if (rate / model.rate) @ (rate / (rate + model.base)) > 0.6 * term.support:
             return True

@@ -43,9 +43,9 @@ class Timeline:
     def __init__(self, table: EventTable) -> None:
         names = sorted(range(len(table.streams)), key=table.streams.__getitem__)
         order = np.argsort(np.argsort(names)[table.stream], kind="stable")
-        shared, ticks, streams = table.type[order], table.tick[order], table.stream[order]
+        shared, ticks, streams = table.type[order].astype(np.int64), table.tick[order], table.stream[order]
         given = np.array([event.given for event in table.types])[shared]
-        present = [table.types[code] for code in np.flatnonzero(np.bincount(shared[~given]))]
+        present = [table.types[code] for code in np.flatnonzero(np.bincount(shared[~given])).tolist()]
         self.labels = sorted({event.label for event in present})
         self.codes = {label: code for code, label in enumerate(self.labels)}
         self.sets = {self.codes[event.label]: event.state for event in present if event.state}
@@ -139,6 +139,17 @@ class Timeline:
         """Between one event of a type and the next in its stream."""
         return np.diff(self.times[code])[np.diff(self.stream[self.rows[code]]) == 0]
 
+    def spacing(self, code: int) -> int:
+        """The steps between the marks at which a type can come. More than one, if it is polled."""
+        return int(np.gcd.reduce(self.gaps(code).astype(np.int64)))
+
+    def clocked(self, code: int) -> bool:
+        """Whether a timer decides when a type can come, so that a pause in it needs no preventer."""
+        marks = self.spacing(code)
+        return bool(beat(self.gaps(code))) or (
+            marks > 1 and marks * len(self.rows[code]) > 0.1 * self.duration
+        )
+
     def metered(self, code: int) -> bool:
         """Whether a type is a measurement that is taken on a timer, and so is the effect of nothing."""
         return self.sets.get(code) == self.labels[code] and beat(self.gaps(code)) is not None
@@ -173,7 +184,7 @@ class Timeline:
         ends = np.minimum(np.append(starts[1:], np.inf), self.closes[streams])
         held &= starts < ends
         spells = np.sort(np.concatenate([self.opens, self.closes, starts[held], ends[held]])).reshape(-1, 2)
-        return spells if within(spells, self.times[code]).any() else None
+        return np.asarray(spells) if within(spells, self.times[code]).any() else None
 
     def holds(self, context: Context, rows: Ints) -> Mask:
         met = np.full(len(rows), not context)

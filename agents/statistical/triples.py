@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyworlds.agents.statistical.arrays import Floats, Ints, count_between, sample
+from whyworlds.agents.statistical.arrays import Floats, Ints, count_between, pairs, sample
 from whyworlds.agents.statistical.links import Offset, Offsets
 from whyworlds.agents.statistical.timeline import Timeline
 
@@ -46,22 +46,21 @@ class Patterns:
         effects, others = timeline.time[rows[z]], timeline.time[rows[y]]
         reach = max(offset.middle + offset.slack for offset in offsets.values())
         xs, ys = (_anchors(timeline, rows[member], reach) for member in (x, y))
-        low, high = offsets[x, y].around(xs)
-        partners = count_between(others, low, high)
-        paired = np.flatnonzero(partners == 1)
-        partner = others[others.searchsorted(low[paired])]
-        slots = np.array([offsets[x, z].around(xs[paired]), offsets[y, z].around(partner)])
-        slot = slots[:, 0].min(axis=0), slots[:, 1].max(axis=0)
+        sources, partners = pairs(xs, others, *offsets[x, y].around(0.0))
+        slots = np.array([offsets[x, z].around(xs[sources]), offsets[y, z].around(others[partners])])
+        start, stop = slots[:, 0].min(axis=0), slots[:, 1].max(axis=0)
+        margin = (stop - start - 1) / 3
+        self.power = Yield.within(effects, start - margin, stop + margin).mean
+        """As `both`, but for every pair and with room for the tails of the delays."""
+        single = np.bincount(sources)[sources] == 1
+        slot = start[single], stop[single]
         counts, chance = count_between(effects, *slot), _chance(effects, *slot)
         self.both = Yield.of(counts, chance)
-        margin = (slot[1] - slot[0] - 1) / 3
-        self.power = Yield.within(effects, slot[0] - margin, slot[1] + margin).mean
-        """As `both`, with room for the tails of the delays."""
         self.doubles = Yield.of(counts * (counts - 1), chance * (2 * self.both.mean + chance))
-        accidents = _chance(others, low, high) * len(xs)
-        self.genuine = max(1 - accidents / max(int(partners.sum()), 1), 0.0)
+        accidents = _chance(others, *offsets[x, y].around(xs)) * len(xs)
+        self.genuine = max(1 - accidents / max(len(partners), 1), 0.0)
         """The share of the pairs that are no accident."""
-        self.pairs = float(partners.sum() - accidents) * len(rows[x]) / max(len(xs), 1)
+        self.pairs = (len(partners) - accidents) * len(rows[x]) / max(len(xs), 1)
 
         def alone(one: int, times: Floats, other: int) -> Yield:
             lonely = (
@@ -75,7 +74,7 @@ class Patterns:
 
     @property
     def screened(self) -> bool:
-        """Whether one of `x` and `y` tells of `z` by itself and the other never does, as in a chain or a fork."""
+        """Whether one of `x` and `y` tells of `z` by itself and the other never, as in a chain or fork."""
         return any(
             one.mean > 0.5 * self.both.mean
             and (other.mean < 2 * other.variance**0.5 or other.mean * other.cases < STRAYS * self.both.cases)
@@ -85,12 +84,10 @@ class Patterns:
     @property
     def joint(self) -> bool:
         """Whether `z` needs both and even then can fail, as the effect of a conjunction does."""
-        idle = all(
-            one.cases > 30
-            and one.mean * one.cases < STRAYS * self.both.cases + 2 * one.cases * one.variance**0.5
+        return self.power < 0.93 * self.genuine and all(
+            one.cases > 30 and (one.mean - 2 * one.variance**0.5) * one.cases < STRAYS * self.both.cases
             for one in (self.x, self.y)
         )
-        return idle and self.power < 0.93 * self.genuine
 
     @property
     def additive(self) -> bool:

@@ -124,7 +124,7 @@ def _same_thing(timeline: Timeline, trigger: Trigger, effect: int) -> bool:
 
 
 def _in_step(model: Intensity, term: Term) -> bool:
-    """Whether cause and effect are just two timers. An effect follows soon, and inherits its cause's jitter."""
+    """Whether cause and effect are just two timers. A true effect follows soon, and shares the jitter."""
     cause, effect = term.trigger.causes[0], model.effect
     theirs, own = (beat(model.timeline.gaps(code)) for code in (cause, effect))
     if cause == effect or not (theirs and own):
@@ -134,9 +134,9 @@ def _in_step(model: Intensity, term: Term) -> bool:
 
 
 def _polled(model: Intensity, term: Term) -> bool:
-    """Whether the effect is only ever logged at the marks of a timer, and the term merely finds those marks."""
+    """Whether the effect is logged only at the marks of a timer, and the term merely finds those marks."""
     timeline = model.timeline
-    spacing = int(np.gcd.reduce(timeline.gaps(model.effect).astype(np.int64)))
+    spacing = timeline.spacing(model.effect)
     low, high = term.kernel.central(0.9)
     chance = spacing * len(model.times) / timeline.duration
     on_marks = high - low < spacing / 2 and chance < 0.9

@@ -90,3 +90,33 @@ def test_users_can_require_and_forbid_edges():
     log.add("b", log.after(log.add("a", log.random()), 2))
     assert edges(log.rules(forbid=[("a", "b")])) == set()
     assert edges(log.rules(require=[("n0", "b")])) == {"a>b", "n0>b"}
+
+
+def test_a_state_that_is_set_to_one_value_again_and_again_is_an_effect():
+    log = Log()
+    on = log.after(log.add("press", log.random()), 2)
+    log.add("lamp", on, noise=0, values=["on"] * len(on))
+    assert edges(log.rules()) == {"press>lamp=on"}
+
+
+def test_an_effect_that_needs_a_state_does_not_cause_its_end():
+    log = Log(60_000)
+    mode, a = log.state("mode", ["0", "1"]), log.add("a", log.random())
+    log.add("b", log.after(a[mode(a) == "1"], 2), noise=0)
+    assert edges(log.rules()) == {"a>b"}
+
+
+def test_a_state_that_is_first_seen_late_is_still_a_context():
+    log = Log()
+    changes, a = np.arange(2000.0, log.length, 700), log.add("a", log.random())
+    log.add("s", changes, noise=0, values=["on", "off"] * len(changes))
+    log.add("b", log.after(a[changes.searchsorted(a) % 2 == 1], 2), noise=0)
+    assert [rule.when for rule in log.rules() if rule.effect == "b"] == [[{"s": "on"}]]
+
+
+def test_a_conjunction_is_found_though_neither_cause_stands_out_alone():
+    log = Log(60_000)
+    log.bystanders()
+    a, b = log.add("a"), log.add("b")
+    log.add("c", log.after(np.append(a[latest(b, a) <= 4], b[latest(a, b) <= 4]), 2), noise=0.03)
+    assert edges(log.rules()) == {"a&b>c"}

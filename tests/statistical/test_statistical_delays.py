@@ -10,11 +10,12 @@ from statistical.logbook import Log, edges
         (lambda rng, n: np.full(n, 2.0), 2, 2, 2),
         (lambda rng, n: rng.uniform(1, 3, n), 1.05, 2, 2.95),
         (lambda rng, n: rng.gamma(4, 0.5, n), 0.545, 2, 4.384),
+        (lambda rng, n: rng.lognormal(1, 0.4, n), 1.241, 2.945, 5.953),
         (lambda rng, n: rng.exponential(2, n), 0.051, 2, 7.378),
         (lambda rng, n: 5 + rng.exponential(1, n), 5.025, 6, 8.689),
         (lambda rng, n: rng.normal(900, 0.5, n), 899.02, 900, 900.98),
     ],
-    ids=["fixed", "uniform", "gamma", "exponential", "shifted", "long and narrow"],
+    ids=["fixed", "uniform", "gamma", "lognormal", "exponential", "shifted", "long and narrow"],
 )
 def test_a_rule_has_the_power_and_the_delays_of_its_law(draw, low, mean, high):
     log = Log(60_000)
@@ -74,3 +75,12 @@ def test_background_rates_leave_out_what_rules_explain():
     log = Log(60_000)
     log.add("b", log.after(log.add("a", noise=0.03), 2), noise=0.01)
     assert log.beliefs()[1].background == approx({"a": 0.03, "b": 0.01}, rel=0.12)
+
+
+def test_one_cause_can_have_an_effect_at_two_delays():
+    log = Log(40_000)
+    a = log.add("a", log.random())
+    log.add("b", log.after(a, 1), log.after(a, 8))
+    rules = log.rules()
+    assert edges(rules) == {"a>b"}
+    assert sorted(rule.delay.mean for rule in rules) == approx([1, 8], rel=0.05)

@@ -60,12 +60,14 @@ def test_storms_that_lift_every_rate_give_no_rules(types):
     assert log.rules() == []
 
 
-def test_bursts_of_one_type_link_it_to_no_other():
+def test_bursts_are_reported_as_such_and_give_no_rules():
     log = Log()
     for name in "abcde":
         starts = log.random(0.004)
         log.add(name, *(log.after(starts, 3, shape=1) for _ in range(10)), noise=0.002)
-    assert all(rule.cause == [rule.effect] and not rule.prevents for rule in log.rules())
+    rules, rates = log.beliefs()
+    assert rules.rules == []
+    assert {burst["event"] for burst in rates.report()["bursts"]} == {*"abcde"}
 
 
 def test_streams_do_not_affect_each_other():
@@ -132,3 +134,41 @@ def test_no_hidden_cause_is_invented_where_a_visible_one_will_do(shape, chance):
     for name in "bcd":
         log.add(name, log.after(a, 2, chance, shape))
     assert edges(log.rules()) == {"a>b", "a>c", "a>d"}
+
+
+def test_two_hidden_causes_that_share_two_effects_stay_apart():
+    log = Log()
+    one, other = log.random(), log.random()
+    for name, causes, delay in [
+        ("a", [one], 1),
+        ("b", [one, other], 2),
+        ("c", [one, other], 3),
+        ("d", [other], 4),
+    ]:
+        log.add(name, *(log.after(cause, delay, 0.8, 100) for cause in causes))
+    rules = log.rules()
+    groups = {"".join(sorted(r.effect for r in rules if r.cause == rule.cause)) for rule in rules}
+    assert groups == {"abc", "bcd"}
+
+
+def test_a_cause_gets_no_credit_for_the_burst_that_its_effect_sets_off():
+    log = Log(40_000)
+    waves = [np.append(log.after(log.add("a", log.random()), 2), log.random(0.01))]
+    for _ in range(15):
+        waves.append(log.after(waves[-1], 1, 0.5, 1))
+    log.add("b", *waves, noise=0)
+    [rule] = log.rules()
+    assert rule.probability == approx(0.7, abs=0.05)
+
+
+def test_sensors_that_are_read_on_timers_do_not_cause_each_other():
+    log = Log()
+    for name, phase in [("heat", 0), ("damp", 3), ("light", 20)]:
+        times = np.arange(phase + 1.0, log.length, 60)
+        log.add(
+            name,
+            times + log.rng.normal(0, 0.2, len(times)),
+            noise=0,
+            values=log.rng.random(len(times)).tolist(),
+        )
+    assert log.rules() == []
