@@ -88,10 +88,13 @@ def _recorded(recorded: Recorded, source: Source) -> Iterator[Stimulus]:
     for name in (*named, recorded.until, recorded.group):
         if isinstance(name, str) and rows:
             require_known(name, rows[0], "column of the table")
-    if not any(row[column][0] in streams for row in rows):
-        raise InputError(
-            f"no value of '{column}' names a stream of the log", "Check `log.stream`.", path=("table",)
+    # A row with no stream is a trial in which nothing happened, unless a stream has no row either.
+    listed = [row[column][0] for row in rows]
+    if (silent := [name for name in listed if name not in streams]) and (unlisted := {*streams} - {*listed}):
+        cause = (
+            f"{column} '{silent[0]}' is not in the log, and the log's '{min(unlisted)}' is not in the table"
         )
+        raise InputError(cause, "Spell them alike in both, and check `log.stream`.", path=("table",))
     for row in rows:
         facts, values = (
             {key: cell[0] for key, cell in row.items()},

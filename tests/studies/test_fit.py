@@ -153,3 +153,14 @@ def test_the_ideal_observer_matches_people_exploring_devices_as_published(data):
     assert result["models"]["ideal observer"]["r_by_group"] == pytest.approx(
         {"acyclic": 0.917, "cyclic": 0.825}, abs=0.01
     )
+
+
+def test_a_trial_that_is_spelt_two_ways_is_not_taken_for_a_silent_one(tmp_path):
+    (tmp_path / "log.csv").write_text("time,event,trial\n1,A,one\n1,A,two\n")
+    (tmp_path / "trials.csv").write_text("trial,kind\none,x\nTwo,x\n")
+    recorded = {
+        "log": {"path": str(tmp_path / "log.csv"), "stream": "trial"},
+        "table": tmp_path / "trials.csv",
+    }
+    with pytest.raises(whyworlds.InputError, match="'Two' is not in the log, and the log's 'two'"):
+        whyworlds.fit({"recorded": recorded, "simulate": {"model": "m"}, "models": {"m": {}}})
