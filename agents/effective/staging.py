@@ -60,8 +60,9 @@ def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[
 def _clicks(timeline: Timeline, labels: Sequence[str], followers: set[str]) -> bool:
     """Whether these settings are always changes, and one event follows them that seldom comes otherwise."""
     rows = np.concatenate([timeline.rows(label) for label in labels])
-    seldom = len(followers) == 1 and len(timeline.rows(*followers)) < 1.5 * len(rows)
-    return seldom and not timeline.repeats(np.sort(rows)[-SAMPLE:])
+    seldom = len(followers) == 1 and len(timeline.rows(*followers)) < 1.25 * len(rows)
+    flips = 2 * len(timeline.gaps(rows)) >= len(rows)
+    return seldom and flips and not timeline.repeats(np.sort(rows)[-SAMPLE:])
 
 
 def _resets(found: Sequence[Finding], sets: Mapping[str, str], settings: Sequence[str]) -> set[str]:

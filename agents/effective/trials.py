@@ -129,6 +129,9 @@ class Trial:
         links = conjunctions(self._timeline, self.link, self.rows, self.worked)
         for trial in map(evidence.trial, links):
             self.searched = True
+            # A conjunction that leaves some of the successes to chance must beat chance itself.
+            if trial.successes < self.successes and not evidence.chance.beaten(trial.link, trial.worked):
+                continue
             if not (trial.farfetched or trial.scheduled) and (finding := trial.steady):
                 return self._charged(finding)
         return None

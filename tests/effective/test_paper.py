@@ -56,6 +56,20 @@ def test_causes_shown_apart_before_they_are_shown_together_are_a_conjunction():
     assert beliefs(log) == {"a and b (within 1) -> e after 2"}
 
 
+def test_a_context_is_found_though_a_short_cut_masks_its_failures():
+    """b needs p=on, but a gives c at that same moment in any case."""
+    chain = "{0}:a {1}:b {2}:c"
+    log = "0:p=on 3:b 4:c 15:b 16:c 22:p=off 30:b 47:b 90:p=on"
+    log += "".join(f" {chain.format(t, t + 1, t + 2)}" for t in (60, 73, 101, 119))
+    assert beliefs(log) == {"a -> b after 1", "a -> c after 2", "b -> c after 1 when p=on"}
+
+
+def test_a_switch_that_clicks_both_ways_is_a_cause_and_no_setting_of_a_scene():
+    flips = zip((0, 17, 31, 52), ["on", "off"] * 2, strict=True)
+    log = " ".join(f"{t}:switch={value} {t + 1}:click {t + 4}:bark" for t, value in flips)
+    assert {"switch=on -> click after 1", "switch=off -> click after 1"} <= beliefs(log)
+
+
 def test_silence_counts_only_once_the_effect_is_due():
     log = "0:p=on 1:a 3:b 14:a 16:b 20:p=x 25:a 27:b 33:p=off 41:a"
     assert beliefs(log, 42) == {"a -> b after 2"}

@@ -33,3 +33,19 @@ def test_rules_are_found_among_events_that_also_come_by_themselves(recipe):
     }
     scores = whyworlds.run(scenario, seed=2)["agents"]["learner"]["scores"]
     assert (scores["recall"], scores["false_rules"], scores["contexts_right"]) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("cause", [["a"], ["a", "x"]])
+def test_a_rule_is_found_in_whole_frames_where_its_effect_often_comes_on_time_by_chance(cause):
+    world = {
+        "kind": "objects",
+        "background": {"a": 0.1, "b": 0.1, "x": 0.1},
+        "states": {"p": {"values": ["on", "off"], "rate": 0.02}},
+        "rules": [
+            {"cause": cause, "within": 2, "effect": "c", "delay": 2, "when": {"p": "on"}},
+            {"cause": "b", "effect": "c", "delay": 3},
+        ],
+    }
+    scenario = {"tick": 1, "until": 3000, "world": world, "agents": {"learner": {"kind": "effective"}}}
+    scores = whyworlds.run(scenario, seed=2)["agents"]["learner"]["scores"]
+    assert (scores["recall"], scores["false_rules"], scores["contexts_right"]) == (1, 0, 1)
