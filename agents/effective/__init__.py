@@ -5,7 +5,7 @@ A `review` opens an `inquiry` into each effect. The modules, in the order in whi
     memory, timeline      the events seen so far, and an index to them
     diachronic            3.1: looks back for events that came before the effect by the same delay (`links`)
     partners              3.1: the further causes that make a conjunction
-    trials                3.1: sorts a link's instances into successes and failures, and counts them
+    outcomes, trials      3.1: sorts a link's instances into successes and failures, and judges it
     chance, rounds        3.1: how many instances it takes in a busy world, or in one that runs by the clock
     verdicts              2, 3.2: the link always holds, holds in a context, or has come or ceased to hold
     instances, contexts   3.2: the synchronic causes, as the shortest OR of ANDs, with values merged to ranges

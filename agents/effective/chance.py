@@ -110,6 +110,6 @@ class Chance:
             gaps = timeline.gaps(rows := timeline.rows(label))
             beat = int(np.gcd.reduce(gaps))
             dense = 2 * len(gaps) > len(rows) and SPARSEST_BEAT * len(gaps) * beat >= gaps.sum()
-            kept = dense and (len(gaps) - 1) * log(beat / timeline.step) > 2 * ODDS
+            kept = beat and dense and (len(gaps) - 1) * log(beat / timeline.step) > 2 * ODDS
             self._beats[label] = beat if kept else 0
         return self._beats[label]

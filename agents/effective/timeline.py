@@ -99,7 +99,7 @@ class Timeline:
     def between(self, rows: Ints, low: int, high: int) -> Ints:
         """For each row, how many events of its episode came from `low` to `high` ticks after it."""
         starts, ends = self._window(self._keys, rows, low, high)
-        return ends - starts
+        return np.asarray(ends - starts)
 
     def age(self, rows: Ints) -> Ints:
         """The ticks from the first event of each row's episode."""

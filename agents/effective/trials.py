@@ -3,21 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import inf, log
+from math import log
 
 import numpy as np
 
-from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance, surprise
+from whyworlds.agents.effective.chance import SAMPLE, Chance
 from whyworlds.agents.effective.diachronic import Diachronic
 from whyworlds.agents.effective.findings import Finding, Lags
 from whyworlds.agents.effective.links import Link
-from whyworlds.agents.effective.memory import NONE
+from whyworlds.agents.effective.outcomes import Outcomes
 from whyworlds.agents.effective.partners import conjunctions
-from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
+from whyworlds.agents.effective.timeline import Ints, Timeline
 from whyworlds.agents.effective.verdicts import (
     OLDER,
     RECENT,
-    STRAINED,
     Hearing,
     Instance,
     Table,
@@ -25,7 +24,6 @@ from whyworlds.agents.effective.verdicts import (
     entropy,
     thinned,
 )
-from whyworlds.core.conditions import holds
 
 INSTANT_INSTANCES = 8
 """How often one event must bring another with it, and never come alone, to be taken for its cause."""
@@ -59,25 +57,16 @@ class Evidence:
         return self._tables[key]
 
 
-class Trial:
-    """The instances of a link whose outcome is in, and what they show."""
+class Trial(Outcomes):
+    """The ways in which a link may hold: steadily, with partners, in its own tick, or since a change."""
 
-    def __init__(self, evidence: Evidence, link: Link, rows: Ints) -> None:
-        self._evidence, self.link, timeline = evidence, link, evidence.timeline
-        self._timeline, self.known = timeline, evidence.known.get(link)
-        self._effects = timeline.effects(link.effect)
-        answers = timeline.first(self._effects, rows, link.low, link.high)
-        due = timeline.tick[rows] + (link.high if evidence.lasting else link.delay + timeline.tolerance)
-        settled = due <= evidence.now
-        if not evidence.lasting:
-            settled |= answers != NONE
-        if not settled.all():
-            timeline.next_due = min(timeline.next_due, int(due[~settled][0]))
-        self._causes = rows
-        self.rows, self._answers = rows[settled], answers[settled]
-        self.worked: Flags = self._answers != NONE
-        self.successes = int(self.worked.sum())
+    def __init__(self, evidence: Evidence, link: Link, causes: Ints) -> None:
+        super().__init__(
+            evidence.chance, link, causes, evidence.known.get(link), evidence.now, evidence.lasting
+        )
+        self._evidence = evidence
         self.searched = False
+        """Whether it took a search, for a context or for partners."""
 
     @cached_property
     def steady(self) -> Finding | None:
@@ -89,34 +78,13 @@ class Trial:
         if not self.known and self.successes < self._evidence.least:
             return None
         # Where little else happens, no success is put down to coincidence unless nothing else will do.
-        chance = self._evidence.chance
+        chance = self._chance
         quiet = chance.quiet(self.link)
         if quiet and (finding := self._steady(0)):
             return finding
         if quiet and not (self.successes and chance.beaten(self.link, self.worked)):
             return None
         return self._steady(chance.coincidence(self.link))
-
-    def _steady(self, coincidence: float) -> Finding | None:
-        if not self.known and len(self.rows) > RECENT + 2 * OLDER:
-            # Most links fall on their latest instances alone.
-            latest = self._hear(slice(-RECENT, None))
-            if self.worked[-RECENT:].sum() >= SAMPLE and not latest.steady(coincidence, self.stands_out):
-                self.searched = latest.searched
-                return None
-        verdict = self._hearing.steady(coincidence, self.stands_out)
-        self.searched = self._hearing.searched
-        return verdict and self._found(verdict)
-
-    @cached_property
-    def changed(self) -> Finding | None:
-        """The finding, if the link holds now though it once did not."""
-        if not self.known and self.worked[-RECENT:].sum() < self._evidence.least:
-            return None
-        hearing = self._hearing if self.known else self._hear(slice(-RECENT, None))
-        verdict = hearing.changed()
-        self.searched = hearing.searched
-        return verdict and self._found(verdict)
 
     @cached_property
     def joint(self) -> Finding | None:
@@ -130,16 +98,11 @@ class Trial:
         for trial in map(evidence.trial, links):
             self.searched = True
             # A conjunction that leaves some of the successes to chance must beat chance itself.
-            if trial.successes < self.successes and not evidence.chance.beaten(trial.link, trial.worked):
+            if trial.successes < self.successes and not self._chance.beaten(trial.link, trial.worked):
                 continue
             if not (trial.farfetched or trial.scheduled) and (finding := trial.steady):
                 return self._charged(finding)
         return None
-
-    @cached_property
-    def unordered(self) -> bool:
-        """Within a tick nothing shows which came first, unless the cause was forced."""
-        return self.link.high == 0 and not self._timeline.forced[self.rows].any()
 
     @cached_property
     def instant(self) -> Finding | None:
@@ -152,15 +115,15 @@ class Trial:
         converse = self._evidence.trial(Link((self.link.effect,), self.link.causes[0], 0, 0))
         return finding if self.successes >= INSTANT_INSTANCES and not converse.steady else None
 
-    def _charged(self, finding: Finding) -> Finding:
-        """A conjunction is judged by how it explains this link's failures, less the choice of partners."""
-        joint = self._evidence.trial(finding.link)
-        choice = (len(finding.link.causes) - 1) * log(len(self._timeline.names))
-        saved = entropy(self.successes, len(self.rows)) - entropy(joint.successes, len(joint.rows)) - choice
-        verdict = finding.verdict._replace(
-            cost=finding.verdict.cost + choice, gain=finding.verdict.gain + saved
-        )
-        return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
+    @cached_property
+    def changed(self) -> Finding | None:
+        """The finding, if the link holds now though it once did not."""
+        if not self.known and self.worked[-RECENT:].sum() < self._evidence.least:
+            return None
+        hearing = self._hearing if self.known else self._hear(slice(-RECENT, None))
+        verdict = hearing.changed()
+        self.searched = hearing.searched
+        return verdict and self._found(verdict)
 
     def apart_from(self, explained: Ints) -> Finding | None:
         """The finding from the instances after which no other cause gave the effect anyway."""
@@ -168,7 +131,7 @@ class Trial:
         telling = np.flatnonzero(~masked)[-RECENT - OLDER :]
         if not masked.any() or self.worked[telling].sum() < self._evidence.least:
             return None
-        chance = self._evidence.chance
+        chance = self._chance
         if not chance.stands_out(self.link, self.rows[telling], self.worked[telling]):
             return None
         hearing = self._hear(telling)
@@ -187,22 +150,26 @@ class Trial:
             return finding
         return replace(finding, verdict=other)
 
-    @cached_property
-    def reaches(self) -> Flags:
-        """Which of the effect's occurrences came on time after the cause."""
-        return self._timeline.among(self._causes, self._effects, -self.link.high, -self.link.low)
+    def _steady(self, coincidence: float) -> Finding | None:
+        if not self.known and len(self.rows) > RECENT + 2 * OLDER:
+            # Most links fall on their latest instances alone.
+            latest = self._hear(slice(-RECENT, None))
+            if self.worked[-RECENT:].sum() >= SAMPLE and not latest.steady(coincidence, self.stands_out):
+                self.searched = latest.searched
+                return None
+        verdict = self._hearing.steady(coincidence, self.stands_out)
+        self.searched = self._hearing.searched
+        return verdict and self._found(verdict)
 
-    def explains(self, finding: Finding) -> Flags:
-        if finding.verdict.since is None and not finding.verdict.strays:
-            return self.reaches
-        causes = self._causes[self._credited(finding.verdict, self._causes)]
-        return self._timeline.among(causes, self._effects, -self.link.high, -self.link.low)
-
-    def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
-        credited = self._timeline.tick[rows] >= (-inf if verdict.since is None else verdict.since)
-        if verdict.strays:
-            credited &= np.array([holds(verdict.needed, x) for x in self._timeline.states(rows)], bool)
-        return credited
+    def _charged(self, finding: Finding) -> Finding:
+        """A conjunction is judged by how it explains this link's failures, less the choice of partners."""
+        joint = self._evidence.trial(finding.link)
+        choice = (len(finding.link.causes) - 1) * log(len(self._timeline.names))
+        saved = entropy(self.successes, len(self.rows)) - entropy(joint.successes, len(joint.rows)) - choice
+        verdict = finding.verdict._replace(
+            cost=finding.verdict.cost + choice, gain=finding.verdict.gain + saved
+        )
+        return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
 
     @cached_property
     def _fresh(self) -> slice:
@@ -211,31 +178,6 @@ class Trial:
         return slice(
             0 if last is None else np.searchsorted(self._timeline.tick[self.rows], last, "right"), None
         )
-
-    @cached_property
-    def stands_out(self) -> bool:
-        sure = self.known and not self.known.doubtful
-        return bool(sure or self._evidence.chance.stands_out(self.link, self.rows, self.worked))
-
-    @cached_property
-    def crosses(self) -> bool:
-        return self._evidence.chance.crosses(self.link, self.rows[self.worked])
-
-    @cached_property
-    def farfetched(self) -> bool:
-        """Whether the link is not worth a hearing: the clock explains it, or it is weak and no close fit."""
-        chance, rows = self._evidence.chance, self.rows[self.worked]
-        if chance.by_the_clock(self.link, rows):
-            return True
-        if self.stands_out:
-            return False
-        inexact = not self._timeline.tolerance and len(set(self._lags(self.worked))) > 1
-        return inexact or chance.remote(self.link, rows)
-
-    @cached_property
-    def scheduled(self) -> bool:
-        """Whether a schedule alone would give this timing, from one of its rounds to a later one."""
-        return self.crosses and not self.stands_out
 
     @cached_property
     def _history(self) -> Sequence[Instance]:
@@ -278,41 +220,4 @@ class Trial:
         company = known.company & self._company(counted) if known.company and counted.any() else known.company
         return Finding(
             self.link, verdict, known.lags.plus(self._lags(counted)), self._history, company, False
-        )
-
-    def _lags(self, counted: Flags) -> list[int]:
-        ticks = self._timeline.tick
-        return list((ticks[self._answers[counted]] - ticks[self.rows[counted]]).tolist())
-
-    def _company(self, counted: Flags) -> frozenset[str]:
-        timeline, rows = self._timeline, self.rows[counted]
-        company = set()
-        for code in set.intersection(*timeline.labels_at(rows[-SAMPLE:], 0, 0) or [set()]):
-            name = timeline.names[code]
-            # What comes with everything, as a heartbeat does, or only repeats a state, has no part in it.
-            if (
-                name in (*self.link.causes, self.link.effect)
-                or timeline.counts[code] > 2 * len(self.rows) + 2
-            ):
-                continue
-            fellows = timeline.first(timeline.rows(name), rows, 0, 0)
-            if fellows.min() != NONE and not timeline.repeats(fellows[-SAMPLE:]):
-                company.add(name)
-        return frozenset(company)
-
-    def _doubtful(self, verdict: Verdict) -> bool:
-        telling = verdict.gain > 2 * log(len(self._timeline.names)) + ODDS
-        if not self.stands_out:
-            return not telling or verdict.since is not None or self.scheduled
-        if telling or self.worked.all():
-            return False
-        if verdict.gain < STRAINED:
-            return True
-        # A state is often set on the way to something else, and then only seems to bring it about.
-        setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)
-        expected = len(self.rows) * self._evidence.chance.coincidence(self.link, beat=False)
-        if setting and surprise(self.successes, len(self.rows), expected) < 1:
-            return True
-        return (setting or verdict.gain < 0) and self._evidence.chance.rivalled(
-            self.link, self.rows, self.worked
         )

@@ -62,3 +62,15 @@ def test_synchronic_causes_are_recovered_an_instance_at_a_time():
         (context.confirm if works(row) else context.refute)(row)
     assert [context.predicts(row) for row in rows] == [*map(works, rows)]
     assert len(context.context) == 3
+
+
+def test_crowded_scraps_of_a_log_give_rules_with_enough_instances_or_none():
+    """Repeats within a tick, mixed kinds of value, and several streams."""
+    for seed in range(150):
+        draw = random.Random(seed)
+        span, values = draw.choice([1, 5, 20]), draw.choice([[None], [None, "on", "off", 2.5]])
+        events = [
+            event(draw.randrange(span), draw.choice("abc"), draw.choice(values), draw.choice("112"))
+            for _ in range(draw.choice([1, 3, 5, 20]))
+        ]
+        assert all(rule.support >= 2 for rule in learn(events, span + 5)), seed
