@@ -69,7 +69,7 @@ class Likelihood:
         logs[logs <= _NEVER] = -np.inf
         for cascade, each in zip(self.cascades, origins, strict=True):
             logs[..., cascade.period] += np.logaddexp.reduce(each, axis=2)
-        return logs
+        return np.asarray(logs)
 
 
 def log_total(logs: Floats) -> Floats:
