@@ -37,7 +37,8 @@ STIMULUS = 800, 500
 STAGE = 560, 350
 """The least room, in a canvas's units, that a world gets in a stimulus."""
 PATIENCE = 4
-"""The seconds that may go on reading beliefs for every frame. Then they are read for two frames a second."""
+"""The seconds that may go on reading beliefs for every frame. After that, reading takes no longer than the
+film that it serves."""
 ONSET = "frame", "seconds", "time", "event", "value", "stream", "forced"
 
 
@@ -106,14 +107,15 @@ class Film:
     def _frames(
         self, screen: Screen, surface: pygame.Surface, ticks: Sequence[int], end: int
     ) -> Generator[pygame.Surface, None, None]:
-        player, spent = screen.player, 0.0
+        player, spent, due = screen.player, 0.0, 0.0
         with progress("Recording", len(ticks)) as done:
             for frame, tick in enumerate(ticks):
                 player.go(min(tick, end))
                 player.tick, began = tick, perf_counter()
-                if spent < PATIENCE or tick >= end or frame % ceil(self.rate / 2) == 0:
+                if spent < PATIENCE or tick >= end or frame >= due:
                     player.session.think(eagerly=True)
-                spent += perf_counter() - began
+                    cost = perf_counter() - began
+                    spent, due = spent + cost, frame + cost * self.rate
                 yield self._paint(screen, surface)
                 done()
 

@@ -50,7 +50,9 @@ class CrawlerDrawing(Drawing[Crawler], kind="crawler"):
             )
 
         hull = [(0, 0), (body.length, 0), (body.length, body.height), (0, body.height)]
-        canvas.polygon([placed(corner) for corner in hull], BLUE)
+        outline = [placed(corner) for corner in hull]
+        canvas.polygon(outline, BLUE)
+        canvas.line([*outline, outline[0]], mix(BLUE, INK, 0.4), 2)
         eye = placed((body.length * 0.82, body.height * 0.6))
         canvas.disc(eye, (size := unit * min(body.height, body.length) * 0.17), WHITE)
         canvas.disc(

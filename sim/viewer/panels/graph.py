@@ -19,6 +19,8 @@ NODE = 20
 ACROSS, DOWN, APART = 28, 26, 6
 """The least room for an arrow that runs across or down, and between the nodes of a layer."""
 MOST_LINKS = 40
+FEW = 4
+"""If more links than this have the same label, it is written once."""
 
 
 class Arrow(NamedTuple):
@@ -55,7 +57,10 @@ def _paint(canvas: Canvas, title: str, arrows: Sequence[Arrow], total: int, colo
     shown, layers = down if downwards else across
     if left_out := [f"{cause} → {effect}" for cause, effect in edges if (cause, effect) not in shown]:
         canvas.button(box._replace(h=16), None, f"Not drawn: {', '.join(left_out)}")
-    box = heading(canvas, box, title, f"{len(shown)} of {total:,} links" * (len(shown) < total))
+    remarks = [f"{len(shown)} of {total:,} links"] * (len(shown) < total)
+    texts = {links[edge].label for edge in shown} - {""}
+    alike = len(shown) > FEW and len(texts) == 1
+    box = heading(canvas, box, title, " · ".join([f"all {text}" for text in texts if alike] + remarks))
     if not shown:
         placeholder(canvas, box, "No links.")
         return
@@ -68,7 +73,7 @@ def _paint(canvas: Canvas, title: str, arrows: Sequence[Arrow], total: int, colo
         canvas.arrow(path, shade, 2 if arrow.strength > 0.5 else 1, blunt=arrow.prevents)
         labels.append((arrow.label, path))
     taken = list(nodes.values())
-    for label, path in labels:
+    for label, path in () if alike else labels:
         _label(canvas, label, path, taken, box)
     for name, node in nodes.items():
         hue = HIDDEN if is_hidden(name) else colour

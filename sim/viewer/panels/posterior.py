@@ -99,7 +99,12 @@ class PosteriorPanel(Panel[Posterior]):
                 self._draw_bayes(canvas, Box(words.x, y + 10, words.w, 8), each, best)
             else:
                 bar(canvas, Box(words.x, y + 12, words.w - 62, 11), each.probability, colour)
-                canvas.text(percent(each.probability), (words.right, y + 17), 13, INK, RIGHT, bold=True)
+                canvas.text(self._percent(each.probability), (words.right, y + 17), 13, INK, RIGHT, bold=True)
+
+    def _percent(self, probability: float) -> str:
+        """A float gets to 1 while rivals still have a chance."""
+        rivals = any(each.probability for each in self.belief.hypotheses[1:2])
+        return percent(min(probability, 0.9999) if rivals else probability)
 
     def _draw_bayes(self, canvas: Canvas, box: Box, each: Hypothesis, best: float) -> None:
         """Likelihoods are shown as shares of the best one, since only their ratios matter."""
@@ -107,7 +112,7 @@ class PosteriorPanel(Panel[Posterior]):
         figures = (
             (each.prior, FAINT, percent),
             (ratio, MUTED, "{:.3g}".format),
-            (each.probability, self._colours[each.name], percent),
+            (each.probability, self._colours[each.name], self._percent),
         )
         for (share, colour, spelt), cell in zip(figures, box.grid(3, gap=10), strict=True):
             bar(canvas, cell, share or 0, colour)
