@@ -8,9 +8,9 @@ Obstacles. Random fields of cups, corners and bars on a 61 x 61 grid. The planne
 trip, as A* keeps nothing, so the first trip is also shown alone. An expansion is a request to the world or a
 node of the planner's own search. `Runs` are the straight runs that it also checks against its chart.
 
-Crawler. Steps until a gait with no step back has 90% of the speed of the best such gait, which Karp's algorithm
-gives exactly. The planner must have walked that gait, and then walked it again. A baseline gets the earlier of
-that and the moment when it merely holds one, which is looked for whenever the steps have grown by 3%.
+Crawler. Steps until a gait with no step back has 90% of the speed of the best such gait, which Karp's
+algorithm gives exactly. The planner must have walked a lap of it, and go on to repeat that lap. A baseline gets
+the earlier of that and the moment when it merely holds one, looked for whenever the steps have grown by 3%.
 
 Tuning. `--tune` tries every setting in GRIDS on seeds 0 to 8, for each kind of body apart, and prints the one
 with the least median. TUNED is what it printed. The planner has one setting for all bodies.
@@ -49,7 +49,13 @@ GRIDS = {
     (USUAL, "q-learning"): Q_LEARNING,
     (RANDOM, "q-learning"): Q_LEARNING,
 }
-TUNED = {}
+TUNED = {
+    (USUAL, "r-max"): {"optimism": 0.14, "penalty": 0.5, "discount": 0.95},
+    (RANDOM, "r-max"): {"optimism": 0.2, "penalty": 0.5, "discount": 0.95},
+    (FINE, "r-max"): {"optimism": 0.04, "penalty": 0.5, "discount": 0.999},
+    (USUAL, "q-learning"): {"optimism": 0.15, "penalty": 0.5, "discount": 0.98, "epsilon": 0},
+    (RANDOM, "q-learning"): {"optimism": 0.125, "penalty": 2, "discount": 0.98, "epsilon": 0},
+}
 TARGETS = {"r-max": 2, "q-learning": 20}
 FINE_TARGET = 5
 MOST_STEPS = 20_000
@@ -175,7 +181,7 @@ def changes() -> Iterator[tuple]:
 
 
 def trial(body, pose: tuple[float, float], agent, most: float) -> float:
-    """`steps_to_learn` for a baseline, with no kernel in between, which is what makes a wide grid affordable."""
+    """`steps_to_learn` for a baseline, with no kernel in between, so that a wide grid is affordable."""
     laps, actions, states, due = Laps(body, pose), list(MOVES), agent.states, 0
     states[pose] = 0
     for steps in range(1, int(most)):
