@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whyworlds.core.events import is_hidden
 from whyworlds.core.world import Edge
 from whyworlds.viewer.canvas import CENTRE, Canvas
-from whyworlds.viewer.geometry import Box, Point, arc, between
+from whyworlds.viewer.geometry import Box, Point, arc, between, towards
 from whyworlds.viewer.lettering import natural
 from whyworlds.viewer.palette import BELIEF, HIDDEN, INK, WHITE, Colour, mix, tint
 from whyworlds.viewer.widgets import heading, placeholder
@@ -70,6 +70,8 @@ def _paint(canvas: Canvas, title: str, arrows: Sequence[Arrow], total: int, colo
         arrow = links[cause, effect]
         path = _route(nodes, cause, effect, (effect, cause) in shown, box, downwards)
         shade = mix(tint(colour, 0.3), colour, arrow.strength)
+        if arrow.prevents:  # its bar stops short, or it would be lost among the heads of arrows
+            shade, path[-1] = INK, towards(path[-1], path[-2], min(14, math.dist(*path[-2:]) * 0.9))
         canvas.arrow(path, shade, 2 if arrow.strength > 0.5 else 1, blunt=arrow.prevents)
         labels.append((arrow.label, path))
     taken = list(nodes.values())
