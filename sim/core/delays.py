@@ -44,7 +44,7 @@ def _stats() -> Any:
 
 class Gamma(Law):
     mean: Positive
-    shape: Positive = Field(description="Higher is more regular; 1 is exponential.")
+    shape: Positive = Field(le=1e12, description="Higher is more regular; 1 is exponential.")
 
     def sample(self, rng: np.random.Generator, size: int) -> Floats:
         return rng.gamma(self.shape, self.mean / self.shape, size)
