@@ -123,10 +123,15 @@ def draw_rules(
 
 def rule_arrows(rules: Sequence[Rule]) -> list[Arrow]:
     return [
-        Arrow(cause, rule.effect, f"{rule.delay.summary[1]:.3g}", 0.3 if rule.implied else 1, rule.prevents)
+        Arrow(cause, rule.effect, _delay(rule), 0.3 if rule.implied else 1, rule.prevents)
         for rule in rules
         for cause in rule.cause
     ]
+
+
+def _delay(rule: Rule) -> str:
+    """A preventer has a window rather than a mean."""
+    return "{:.3g}-{:.3g}".format(*rule.window) if rule.prevents else f"{rule.delay.summary[1]:.3g}"
 
 
 def _beside(canvas: Canvas, rule: Rule, room: float) -> bool:
