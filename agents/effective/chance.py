@@ -109,7 +109,9 @@ class Chance:
             timeline = self.timeline
             gaps = timeline.gaps(rows := timeline.rows(label))
             beat = int(np.gcd.reduce(gaps))
-            dense = 2 * len(gaps) > len(rows) and SPARSEST_BEAT * len(gaps) * beat >= gaps.sum()
+            # A few gaps often share a divisor by luck, so the fewer they are, the fewer beats may be missed.
+            sparsest = min(SPARSEST_BEAT, len(gaps))
+            dense = 2 * len(gaps) > len(rows) and sparsest * len(gaps) * beat >= gaps.sum()
             kept = beat and dense and (len(gaps) - 1) * log(beat / timeline.step) > 2 * ODDS
             self._beats[label] = beat if kept else 0
         return self._beats[label]

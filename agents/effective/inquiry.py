@@ -135,7 +135,7 @@ class Inquiry:
         if not (finding and finding.verdict.needed and not trial.known and (joint := trial.joint)):
             return finding
         ours, theirs = finding.verdict, joint.verdict
-        close = joint.link.within <= joint.link.delay and len(theirs.names) < len(ours.names)
+        close = len(theirs.names) < len(ours.names) and self._evidence.trial(joint.link).in_step
         plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*trial.link.causes})
         return None if plain and (close or theirs.gain > max(ours.gain, 2 * ours.gain)) else finding
 

@@ -79,6 +79,14 @@ class Outcomes:
         """Within a tick nothing shows which came first, unless the cause was forced."""
         return self.link.high == 0 and not self._timeline.forced[self.rows].any()
 
+    @cached_property
+    def in_step(self) -> bool:
+        """Whether the causes came close together, and equally far apart at every success."""
+        timeline, rows = self._timeline, self.rows[self.worked]
+        firsts = np.min([timeline.tick[timeline.latest(timeline.rows(x), rows)] for x in self.link.causes], 0)
+        spans = timeline.tick[rows] - firsts
+        return self.link.within <= self.link.delay and bool(np.ptp(spans) <= timeline.slack(spans[:1])[0])
+
     def _doubtful(self, verdict: Verdict) -> bool:
         """Whether the verdict could be chance, for all that it fits."""
         telling = verdict.gain > 2 * log(len(self._timeline.names)) + ODDS
