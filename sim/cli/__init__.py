@@ -1,6 +1,7 @@
 """The command line. Each module of `commands` is a thin shell over the Python function of its name."""
 
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -35,6 +36,8 @@ def _whyworlds(
 
 
 def main(args: list[str] | None = None) -> None:
+    if args is None:  # the process is ours, so let a polite kill clear away half-written files
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(args, prog_name="whyworlds")
     except (InputError, RunError) as error:
