@@ -9,8 +9,8 @@ trip, as A* keeps nothing, so the first trip is also shown alone. An expansion i
 node of the planner's own search. `Runs` are the straight runs that it also checks against its chart.
 
 Crawler. Steps until a gait with no step back has 90% of the speed of the best such gait, which Karp's
-algorithm gives exactly. The planner must have walked a lap of it, and go on to repeat that lap. A baseline gets
-the earlier of that and the moment when it merely holds one, looked for whenever the steps have grown by 3%.
+algorithm gives exactly. The planner must have walked a lap of it, and go on to repeat that lap. A baseline
+gets the earlier of that and the moment when it merely holds one, looked for as the steps grow by 3%.
 
 Tuning. `--tune` tries every setting in GRIDS on seeds 0 to 8, for each kind of body apart, and prints the one
 with the least median. TUNED is what it printed. The planner has one setting for all bodies.
@@ -150,7 +150,14 @@ def learning() -> Iterator[tuple]:
             theirs = median(steps_to_learn(body, {"kind": kind, **setting}, seed) for seed in SEEDS)
             shown = ", ".join(f"{key} {value}" for key, value in setting.items())
             target = FINE_TARGET if name == FINE else TARGETS[kind]
-            yield name, f"{ours:g}", f"{kind} ({shown})", f"{theirs:,g}", f"{theirs / ours:.1f}x", f"{target}x"
+            yield (
+                name,
+                f"{ours:g}",
+                f"{kind} ({shown})",
+                f"{theirs:,g}",
+                f"{theirs / ours:.1f}x",
+                f"{target}x",
+            )
 
 
 def changes() -> Iterator[tuple]:

@@ -30,7 +30,8 @@ class Tabular(Pursuer):
             "about an action, such as RA(F0); otherwise all.",
         )
         penalty: NonNegative | None = Field(
-            default=None, description="What a step back costs on top of its length. Without it, the goal says."
+            default=None,
+            description="What a step back costs on top of its length; else the goal's own.",
         )
 
     params: Params

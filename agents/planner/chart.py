@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import accumulate, product
+from itertools import accumulate, compress, permutations, product
 from math import hypot
 
 import numpy as np
@@ -36,6 +36,8 @@ class Chart:
         self.expansions = 0
         self.lines = 0
         """How many straight runs it has followed in its head."""
+        self.stop: Cell = 0
+        """Where the latest run that failed came to an end."""
         self.moves: dict[str, Move] = {}
         self.steps: dict[str, Cell] = {}
 
@@ -53,7 +55,7 @@ class Chart:
         self._corners: set[Cell] = set()
         self._unsorted = {cell + offset for cell in self.blocked for offset in self._around}
         """Cells that may have become corners, or ceased to be."""
-        self._aim = cache(self._first_move)
+        self._aim = cache(self._first_moves)
         self._turns = cache(self._is_corner)
 
     def mark(self, cell: Cell, free_moves: Mapping[str, int]) -> None:
@@ -95,11 +97,20 @@ class Chart:
         beside = {cell + offset for cell in near for offset in self._around} - self.blocked
         return {goal} | self._corners | {cell for cell in beside if self.apart(cell, goal) <= within}
 
+    def surroundings(self, cells: Iterable[Cell]) -> set[Cell]:
+        """The whole of each obstacle that one of these cells is part of, and the cells beside it."""
+        found = set(walls := [cell for cell in cells if cell in self.blocked])
+        for cell in walls:
+            fresh = {cell + offset for offset in self._around} - found
+            found |= fresh
+            walls += fresh & self.blocked
+        return found
+
     def _is_corner(self, walls: frozenset[Cell]) -> bool:
-        """Whether, among these blocked neighbours, a cell joins two free ones that no straight run does."""
-        free = [step for step in self.steps.values() if step not in walls]
+        """Whether, among these blocked neighbours, a cell joins two free ones whose straight run is blocked."""
+        free = set(self.steps.values()) - walls
         return 0 not in walls and any(
-            a + self.steps[self._aim(b - a)] in walls for a, b in product(free, repeat=2) if a != b
+            a + self.steps[action] in walls for a, b in permutations(free, 2) for action in self._aim(b - a)
         )
 
     def line(self, cell: Cell, target: Cell, within: float) -> list[str] | None:
@@ -108,16 +119,17 @@ class Chart:
         actions: list[str] = []
         most = sum(map(abs, self.place(target - cell)))  # with some moves unknown, it may never get there
         while cell != target and not (within and self.apart(cell, target) <= within):
-            actions.append(action := self._aim(target - cell))
+            actions.append(action := self._aim(target - cell)[0])
             cell += self.steps[action]
             if cell in self.blocked or len(actions) > most:
+                self.stop = cell
                 return None
         return actions
 
-    def _first_move(self, offset: Cell) -> str:
-        """The longest move that starts a shortest way, so that a run keeps to one action while it can."""
-        totals = self._lengths + self.metric(self.place(offset) - self._vectors)
-        return list(self.moves)[(totals - 1e-6 * self._lengths).argmin()]
+    def _first_moves(self, offset: Cell) -> list[str]:
+        """The longest moves that start a shortest way, so that a run keeps to one action while it can."""
+        totals = self._lengths + self.metric(self.place(offset) - self._vectors) - 1e-6 * self._lengths
+        return list(compress(self.moves, totals < totals.min() + 1e-9))
 
     def apart(self, cell: Cell, other: Cell) -> float:
         return hypot(*unpack(cell - other, self._axes))

@@ -9,8 +9,8 @@ import numpy as np
 
 from whyworlds.agents.planner.chart import Cell, Chart
 
-HASTE = 1.2
-"""The weight of the distance still to go, as in weighted A*: a route is at most this much too long."""
+HASTE = 1.5
+"""The weight of the distance to go, as in weighted A*: fewer nodes, at little cost in length."""
 
 
 class Node(NamedTuple):
@@ -31,6 +31,9 @@ class Detour:
         self._chart, self._start, self._goal, self._within = chart, start, goal, within
         self._tree: dict[Cell, Node] = {}
         self._targets: set[Cell] = set()
+        self._stops: list[Cell] = []
+        """A cell of each obstacle that has been in the way. Only their corners are targets, at first."""
+        self._near: set[Cell] = set()
         self._frontier: list[tuple[float, float, int, Cell, Node, Legs]] = []
         self._order = count()
 
@@ -40,6 +43,14 @@ class Detour:
         if not self._tree and (direct := chart.line(self._start, self._goal, self._within)) is not None:
             return direct
         self._mend()
+        if (route := self._search()) is None and not chart.blocked <= self._near:
+            self._stops = list(chart.blocked)  # a goal is ruled out only by every corner
+            self._mend()
+            return self._search()
+        return route
+
+    def _search(self) -> list[str] | None:
+        chart = self._chart
         while self._frontier:
             _, saving, _, cell, node, legs = heappop(self._frontier)
             if self._tree.get(node.cell) is not node:
@@ -49,6 +60,9 @@ class Detour:
                 continue
             line = chart.line(node.cell, cell, self._within if cell == self._goal else 0)
             if line is None:
+                if chart.stop in chart.blocked and chart.stop not in self._near:
+                    self._stops.append(chart.stop)
+                    self._mend()
                 continue
             if chart.apart(cell, self._goal) <= self._within:
                 return node.actions + line
@@ -60,7 +74,8 @@ class Detour:
         cut = {cell for cell, node in self._tree.items() if not self._chart.blocked.isdisjoint(node.cells)}
         for cell in cut:
             del self._tree[cell]
-        offered, self._targets = self._targets - cut, self._chart.waypoints(self._goal, self._within)
+        offered, self._near = self._targets - cut, self._chart.surroundings(self._stops)
+        self._targets = self._chart.waypoints(self._goal, self._within) & self._near | {self._goal}
         self._all = self._tabled(self._targets)
         if not self._tree:
             self._expand(Node(self._start, 0, [], []))

@@ -17,7 +17,7 @@ def novelties(forecast: Forecast, pose: int, most: int) -> list[Link]:
     for before, action, after, _ in () if forecast.progress.any() else mechanics.moving:
         gains = (abs(float(before[name])) - abs(float(after[name])) for name in mechanics.measurements)
         nearer[forecast.actions.index(action)] = sum(gains)
-    untried, seen = forecast.untried.copy(), forecast.known.any(axis=1)
+    untried, seen = forecast.untried.copy(), np.asarray(forecast.known.any(axis=1))
     last = forecast.actions.index(mechanics.steps[-1].action)
     links: list[Link] = []
     for _ in range(most):

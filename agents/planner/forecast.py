@@ -140,7 +140,8 @@ class Forecast:
             states[mechanics.grip[0]] = np.full(len(self.poses), mechanics.grip[1])
         ahead, back = (operator.applies(states) for operator in mechanics.driving[action][::sign])
         hoped = expected + optimism * errors
-        return np.where(ahead == back, hoped, np.where(ahead, np.maximum(hoped, 0), -np.abs(expected)))
+        ruled = np.where(ahead, np.maximum(hoped, 0), -np.abs(expected))
+        return np.asarray(np.where(ahead == back, hoped, ruled))
 
 
 def _share(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ class Gait:
         self._forget()
 
     def choose(self, last: str | None, turn: Turn) -> Action:
-        if last in self._actions and turn.cause:
+        if last and last in self._actions and turn.cause:
             self._learn(Step(turn.before, last, turn.after, self._first_goal.progress(turn.amounts)))
         else:
             self._intended.clear()
@@ -92,7 +92,8 @@ class Gait:
         """The gait, once nothing better is in prospect."""
         self._routine: set[Intention] = set()
         """The steps of that gait that it has walked, and need not record again."""
-        self._settled = self._unreachable = False
+        self._settled: bool = False
+        self._unreachable = False
         self._latest: Forecast | None = None
 
     def _explore(self, action: str) -> Action:

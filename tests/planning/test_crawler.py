@@ -2,9 +2,9 @@ from itertools import product
 from statistics import median
 
 import networkx as nx
+import planning.disguise  # noqa: F401
 import pytest
 
-import planning.disguise  # noqa: F401
 from whyworlds import Simulation, load
 from whyworlds.core.conditions import holds
 from whyworlds.core.rules import Rule

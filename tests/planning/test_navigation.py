@@ -3,9 +3,9 @@ from math import dist, inf
 
 import networkx as nx
 import numpy as np
+import planning.disguise  # noqa: F401
 import pytest
 
-import planning.disguise  # noqa: F401
 import whyworlds
 from whyworlds.agents.acting.metric import Metric
 from whyworlds.worlds.navigation.terrain import Grid, obstacles
@@ -69,6 +69,10 @@ def test_it_reaches_every_reachable_goal_and_gives_up_on_the_rest(play):
         assert scores.get("path_ratio", 1) <= 1.2
         unreachable += scores["unreachable"]
     assert unreachable > 3
+
+
+def test_with_a_rooks_moves_it_finds_the_way_out_of_a_pocket(play):
+    assert play(plane(size=10, directions=4, obstacles=5, episodes=6), seed=45)["scores"]["missed"] == 0
 
 
 def test_among_obstacles_it_expands_a_tenth_of_what_astar_does(play):
