@@ -20,8 +20,8 @@ from _calibration import table
 
 import whyworlds
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from effective.episodes import STYLES, World, learn
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "effective"))
+from episodes import STYLES, World, learn
 
 WORLDS = 100
 EVENTS = 10_000

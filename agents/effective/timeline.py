@@ -109,7 +109,7 @@ class Timeline:
     def longest_episode(self) -> Ints:
         """Its events, without the set-up."""
         episodes = self._episode[self._order]
-        return self._order[episodes == np.bincount(episodes, minlength=1).argmax()]
+        return self._order.compress(episodes == np.bincount(episodes, minlength=1).argmax())
 
     def gaps(self, rows: Ints) -> Ints:
         """The ticks between each of these events and the next of them in its episode."""
