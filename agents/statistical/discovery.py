@@ -92,9 +92,7 @@ class Discovery:
 
     def _prevent(self) -> dict[int, Prevention]:
         """Accept the plainest preventer of all first, since each one makes the next more credible."""
-        suspects = {
-            effect: self._suspects(effect) for effect in self._models if not self._timeline.clocked(effect)
-        }
+        suspects = {effect: self._suspects(effect) for effect in self._models if self._preventable(effect)}
         preventions = {e: Prevention(self._models[e]) for e, causes in suspects.items() if causes}
         best = {e: found for e in preventions if (found := preventions[e].strongest(suspects[e]))}
         accepted = 0
@@ -107,6 +105,12 @@ class Discovery:
             if found := preventions[effect].strongest(suspects[effect]):
                 best[effect] = found
         return {effect: prevention for effect, prevention in preventions.items() if prevention.found}
+
+    def _preventable(self, effect: int) -> bool:
+        """Not what keeps to a timer, nor the end of a brief state, which can only be put off."""
+        spells = self._timeline.chances(effect)
+        brief = spells is not None and np.diff(spells).sum() < 0.05 * self._timeline.duration
+        return not (brief or self._timeline.clocked(effect))
 
     def _suspects(self, effect: int) -> list[int]:
         """Where a hidden cause is at work, the fitted rate is too rough near its effects and their causes."""

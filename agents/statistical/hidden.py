@@ -121,7 +121,10 @@ def _redundant(models: Mapping[int, Intensity], cause: HiddenCause, other: Hidde
 
 
 def _posit(trio: list[Intensity], offsets: Offsets, closed: bool) -> HiddenCause | None:
-    timeline = trio[0].timeline
+    timeline, sizes = trio[0].timeline, [len(model.times) for model in trio]
+    least = INCIDENTAL * any(model.turbulent for model in trio)
+    if min(sizes) < least * max(sizes):
+        return None
     rows = {model.effect: _loose(model, offsets) for model in trio}
     if not (verdict := common_cause(timeline, rows, offsets, closed)):
         return None
@@ -131,8 +134,7 @@ def _posit(trio: list[Intensity], offsets: Offsets, closed: bool) -> HiddenCause
     # What a visible cause of all three leaves unexplained is no sign of a hidden one.
     if sum(term.support for model, term in terms if found.resembles(term, model.effect)) < 0.1 * occurrences:
         return None
-    least = min(occurrences * powers[model.effect] / len(model.times) for model in trio)
-    if least < INCIDENTAL and any(term.kernel.scale_free for _, term in terms):
+    if any(occurrences * powers[model.effect] < least * len(model.times) for model in trio):
         return None
     return None if any(_conditional(model, term, offsets) for model, term in terms) else found
 

@@ -13,6 +13,8 @@ from whyworlds.agents.statistical.timeline import Timeline
 from whyworlds.core.conditions import Context
 
 MOST_SCALES = 7
+FAINT = 0.03
+"""With less power than this, a term has no tails or conditions to speak of."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,11 @@ class Intensity:
         self.base: Floats = self.spontaneous @ self._base
         self.rate: Floats = self.base + sum(term.rate for term in self.terms)
 
+    @property
+    def turbulent(self) -> bool:
+        """Whether its events cluster on every time scale, as the symptoms of incidents do."""
+        return any(term.kernel.scale_free for term in self.terms)
+
     def without(self, terms: Sequence[Term]) -> Floats:
         """The rate at each event if some terms were gone, with a few of their events put down to chance."""
         rate = np.maximum(self.rate - sum(term.rate for term in terms), self.base)
@@ -135,7 +142,7 @@ class Intensity:
             return None
         seen = Lags(lags, events, rest, len(rows), span)
         fits = [seen.histogram(seen.core(np.minimum(self.base / rest, 1)[events]))]
-        if smooth and fits[0][0].edges[-1] - fits[0][0].edges[0] > 4:
+        if smooth and fits[0][1] > FAINT * len(rows) and fits[0][0].edges[-1] - fits[0][0].edges[0] > 4:
             laws = (gamma, exponential if fits[0][0].prompt else lognormal)
             fits += [seen.smooth(*fits[0], law) for law in laws]
         terms = [
@@ -163,25 +170,25 @@ class Intensity:
         left = (np.logaddexp.accumulate(clock, axis=1) - clock)[:, latest[after]]
         columns = np.exp(left - ages / scales[:, None]) * -np.expm1(-1 / scales[:, None])
         # The events that no trigger comes near are all alike, and one scale for `rest` serves them too.
-        design = np.zeros((len(scales) + 1, len(rest)))
-        design[0], design[1:, after] = rest / len(rest), columns / len(rows)
+        felt = columns.max(axis=0) > 0.02 * rest[after]
+        design = np.vstack([rest[after[felt]] / len(rest), columns[:, felt] / len(rows)])
+        idle = len(rest) - design.shape[1]
         weights = np.append(len(rest), np.full(len(scales), len(after) / 20))
         kept = np.arange(len(design))
         while len(kept) > 1:
-            weights, _ = maximise(design[kept], weights)
+            weights, _ = maximise(design[kept], weights, idle)
             sound = (weights > 0.5) | (kept == 0)
             kept, weights = kept[sound], weights[sound]
             # A slow component that is mere noise would ruin the mean delay.
-            if len(kept) <= 2 or certainty(design[kept], weights)[-1] > 3:
+            if len(kept) <= 2 or certainty(design[kept], weights, idle)[-1] > 3:
                 break
             kept, weights = kept[:-1], weights[:-1]
         if len(kept) == 1:
             return None
         support = float(weights[1:].sum())
         kernel = Kernel.of_decays(scales[kept[1:] - 1], weights[1:], start)
-        return self._term(
-            trigger, rows, kernel, weights[1:] @ design[kept[1:]] * len(rows) / support, support
-        )
+        density = totals(after, weights[1:] @ columns[kept[1:] - 1] / support, len(rest))
+        return self._term(trigger, rows, kernel, density, support)
 
     def _term(self, trigger: Trigger, rows: Ints, kernel: Kernel, density: Floats, support: float) -> Term:
         trials = max(float(self.watched(rows, kernel).sum()), 1)

@@ -56,7 +56,7 @@ class Prevention:
         )
         self._independent = (1 - repeats / len(model.times)) ** 2
         """A burst is one piece of evidence, however many events it has."""
-        self._possible = self._can_happen() * np.concatenate(hazards)[order]
+        self._possible, self._hazards = self._can_happen(), np.concatenate(hazards)[order]
         self._spared = np.ones(len(drawn))
 
     def _draw(self, sizes: Sequence[int]) -> Iterator[tuple[Floats, Floats]]:
@@ -100,7 +100,8 @@ class Prevention:
         return np.where(self._sizes > 0, np.maximum(left / np.maximum(self._sizes, 1), 0.02), 1)
 
     def strongest(self, causes: Sequence[int]) -> Preventer | None:
-        weights = self._weights(self._spared)
+        # Hazards guard the search alone. In a power they would count each prevented event as still to come.
+        weights = self._weights(self._spared * self._hazards)
         taken = {preventer.trigger.causes[0] for preventer in self.found}
         scans = (self._scan(Trigger((cause,)), weights) for cause in causes if cause not in taken)
         return max(filter(None, scans), key=lambda preventer: preventer.odds, default=None)
@@ -174,12 +175,12 @@ class Prevention:
         return replace(found, odds=min(odds - self._mirrored(found, weights), self._spells(found, weights)))
 
     def _spells(self, preventer: Preventer, weights: Floats) -> float:
-        """The effective number of separate spells of prevention. A lull is one nat, however long it lasts."""
+        """The effective number of separate spells of prevention. A lull is one nat at most, however long."""
         times = self._model.timeline.time[preventer.trigger.rows(self._model.timeline)]
         starts = times[np.diff(times, prepend=-np.inf) > preventer.high - preventer.low] + preventer.low
         inside = weights * (self._covers(preventer, self._ghosts) > 0)
         due = totals(starts.searchsorted(self._ghosts), inside, len(starts) + 1)
-        return float(due.sum() ** 2 / (due @ due + TINY))
+        return float(due.sum() ** 2 / (due @ due + TINY)) / (3 if self._model.turbulent else 1)
 
     def _mirrored(self, preventer: Preventer, weights: Floats) -> float:
         """The evidence to disallow because the effect is also rare before the cause, as a rhythm makes it."""

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from whyworlds.agents.statistical.coincidence import Coincidences
-from whyworlds.agents.statistical.intensity import Term, Trigger
+from whyworlds.agents.statistical.intensity import FAINT, Term, Trigger
 from whyworlds.agents.statistical.narrowing import Trials, best_prefix, narrower
 from whyworlds.agents.statistical.search import LEAST_SUPPORT, Search
 
@@ -46,7 +46,8 @@ class Refinement:
             if not term or term not in model.terms or term.support < LEAST_SUPPORT:
                 return
             own = model.effect in term.trigger.causes
-            if term.kernel.scale_free or (own and term.kernel.prompt):
+            faint = term.power < FAINT and model.turbulent
+            if faint or term.kernel.scale_free or term.bursts(model.effect):
                 return
             scores, partners = Trials(model, term, term.rows).scores, [] if own else self._partners
             gain, trigger = narrower(model.timeline, term.trigger, term.rows, scores, partners, self._barred)
@@ -64,7 +65,9 @@ class Refinement:
         model.fit()
         if model.likelihood < bar:
             model.terms = terms
-        self._search.prune()
+            model.fit()
+        else:
+            self._search.prune()
 
     def _either_order(self, term: Term, trigger: Trigger) -> Trigger:
         """A conjunction's window, measured again on the triggers that any of its causes completes."""
@@ -83,7 +86,7 @@ class Refinement:
         """Try a conjunction whose causes have no term of their own."""
         model = self._model
         known = {cause for term in model.terms for cause in term.trigger.causes}
-        if not (known | self._barred).isdisjoint(trigger.causes):
+        if model.turbulent or not (known | self._barred).isdisjoint(trigger.causes):
             return
         price = self._search.price + log(len(model.timeline.labels))
         if term := self._attempt([], trigger, trigger.within / 2, model.likelihood + price):

@@ -103,7 +103,7 @@ class Search:
             pieces = [other for other in model.terms if _adjoin(term, other)]
             if term in model.terms and (len(pieces) > 1 or term not in self._settled):
                 fresh = self.refit(pieces, term.trigger)
-                if fresh and (fresh is term or fresh.kernel.decays):
+                if fresh and (fresh is term or fresh.kernel.decays or model.turbulent):
                     self._settled.add(fresh)
         self.prune()
 

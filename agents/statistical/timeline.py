@@ -137,7 +137,8 @@ class Timeline:
 
     def gaps(self, code: int) -> Floats:
         """Between one event of a type and the next in its stream."""
-        return np.diff(self.times[code])[np.diff(self.stream[self.rows[code]]) == 0]
+        gaps: Floats = np.diff(self.times[code])[np.diff(self.stream[self.rows[code]]) == 0]
+        return gaps
 
     def spacing(self, code: int) -> int:
         """The steps between the marks at which a type can come. More than one, if it is polled."""
@@ -183,8 +184,10 @@ class Timeline:
         starts = np.floor(times) + 0.5
         ends = np.minimum(np.append(starts[1:], np.inf), self.closes[streams])
         held &= starts < ends
-        spells = np.sort(np.concatenate([self.opens, self.closes, starts[held], ends[held]])).reshape(-1, 2)
-        return np.asarray(spells) if within(spells, self.times[code]).any() else None
+        spells: Floats = np.sort(np.concatenate([self.opens, self.closes, starts[held], ends[held]])).reshape(
+            -1, 2
+        )
+        return spells if within(spells, self.times[code]).any() else None
 
     def holds(self, context: Context, rows: Ints) -> Mask:
         met = np.full(len(rows), not context)

@@ -50,8 +50,7 @@ class Patterns:
         slots = np.array([offsets[x, z].around(xs[sources]), offsets[y, z].around(others[partners])])
         start, stop = slots[:, 0].min(axis=0), slots[:, 1].max(axis=0)
         margin = (stop - start - 1) / 3
-        self.power = Yield.within(effects, start - margin, stop + margin).mean
-        """As `both`, but for every pair and with room for the tails of the delays."""
+        together = Yield.within(effects, start - margin, stop + margin).mean
         single = np.bincount(sources)[sources] == 1
         slot = start[single], stop[single]
         counts, chance = count_between(effects, *slot), _chance(effects, *slot)
@@ -60,6 +59,9 @@ class Patterns:
         accidents = _chance(others, *offsets[x, y].around(xs)) * len(xs)
         self.genuine = max(1 - accidents / max(len(partners), 1), 0.0)
         """The share of the pairs that are no accident."""
+        apart = sum(Yield.within(effects, *offsets[w, z].around(at)).mean for w, at in ((x, xs), (y, ys)))
+        self.power = (together - (1 - self.genuine) * apart) / max(self.genuine, 0.1)
+        """The chance of `z` after a genuine pair, with room for the tails of the delays."""
         self.pairs = (len(partners) - accidents) * len(rows[x]) / max(len(xs), 1)
 
         def alone(one: int, times: Floats, other: int) -> Yield:
@@ -84,7 +86,7 @@ class Patterns:
     @property
     def joint(self) -> bool:
         """Whether `z` needs both and even then can fail, as the effect of a conjunction does."""
-        return self.power < 0.93 * self.genuine and all(
+        return self.power < 0.9 and all(
             one.cases > 30 and (one.mean - 2 * one.variance**0.5) * one.cases < STRAYS * self.both.cases
             for one in (self.x, self.y)
         )
@@ -148,9 +150,6 @@ def common_cause(
         apart = seen.x.cases + seen.y.cases or offsets[x, z].middle or offsets[y, z].middle
         if seen.additive and apart and (ordered or (not closed and z != first)):
             return None
-    powers = {}
-    for z, seen in patterns.items():
-        accidental = (1 - seen.genuine) * (seen.x.mean + seen.y.mean)
-        powers[z] = min(max((seen.power - accidental) / seen.genuine, LEAST_POWER), 1)
+    powers = {z: min(max(seen.power, LEAST_POWER), 1) for z, seen in patterns.items()}
     together = fmean(seen.pairs * powers[z] for z, seen in patterns.items())
     return powers, together / prod(powers.values())
