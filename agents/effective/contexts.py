@@ -23,7 +23,8 @@ def shortest(instances: Instances, failures: int, most: float = inf) -> list[Cla
     if not failures:
         return [()]
     found = [_cover(instances, instances.varying, failures, most)]
-    if found[0] is None or sum(map(len, found[0])) > 1:
+    tested = [literal.name for clause in found[0] or () for literal in clause]
+    if len(tested) != 1 or instances.dates(tested[0]):
         # No single test gains anything on an exclusive or, so also look for the states that decide.
         plain = [name for name in instances.varying if name not in instances.incidental]
         if names := _deciding(instances, plain, failures) or _deciding(

@@ -78,6 +78,10 @@ class Instances:
     def varying(self) -> list[str]:
         return [name for name, column in self.columns.items() if column and self.all not in column.values()]
 
+    def dates(self, name: str) -> bool:
+        """Whether this incidental state has only one value, and so only tells earlier from later."""
+        return name in self.incidental and len(self.columns[name]) == 1
+
     def passing(self, clause: Iterable[Literal]) -> int:
         passing = self.all
         for literal in clause:
@@ -125,7 +129,7 @@ class Instances:
         table = min(prod(max(count, 2) for count in choices.values()), 1 << 30) * log(2)
         return (
             log(comb(len(names.union(self.varying)), len(names)))
-            + INCIDENTAL_COST * sum(name in self.incidental for name in names)
+            + INCIDENTAL_COST * sum((name in self.incidental) + self.dates(name) for name in names)
             + min(table, max(listed - lgamma(len(clauses) + 1), len(clauses)))
         )
 
