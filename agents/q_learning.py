@@ -19,7 +19,7 @@ class QLearning(Tabular, kind="q-learning"):
             default=0.15, description="The reward per step assumed of an untried action."
         )
         penalty: NonNegative | None = Field(
-            default=0.5, description="What a step back costs on top of its length; null for the goal's own."
+            default=0.5, description="The extra cost of a step back; null for the goal's own."
         )
 
     params: Params

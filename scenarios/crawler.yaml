@@ -2,7 +2,7 @@ title: "Ho's crawling robot"
 description: >-
   Section 4.2 of the paper. The robot finds out what its four actions do, chains the rules backward from Fwd(R)^N
   into a gait, and lengthens the stride. It never steps back in that gait. `--set agents.robot.explore=500` has it
-  try every step first, which gives each rule its full range.
+  try every step first, which gives each rule its full range; that needs `--set world.steps=800`.
 world: {kind: crawler, steps: 200}
 agents:
   robot: {kind: planner}

@@ -12,15 +12,15 @@ expect:
   agents.planner.scores.missed: 0
   agents.planner.scores.path_ratio: {max: 1.2}
 sweep:
-  runs: 10
+  runs: 20
   grid:
     world.obstacles: [0, 1, 2, 4, 6, 9]
   plots:
     - {title: Search, score: expansions, against: world.obstacles, log: true}
-    - {title: Paths, score: path_ratio, against: world.obstacles}
+    - {title: Paths, score: path_length, against: world.obstacles}
   labels:
     expansions: Expansions in ten trips
-    path_ratio: Path length over the least possible
+    path_length: Length of the trips that can be made
     world.obstacles: Obstacles
     planner: Planner
     best-first: Best-first search

@@ -2,7 +2,8 @@ title: "Learning to crawl: rules against tables"
 description: >-
   `whyworlds batch experiment-planner --out DIR` gives the same bodies to the planner, R-max and Q-learning.
   The baselines have the settings that the planning benchmark tuned for each kind. A robot that never walks a
-  gait with 90% of the best speed has no `steps_to_90`, which flatters its mean.
+  gait with 90% of the best speed has no `steps_to_90`, which flatters its mean. The planner's curve dips while it
+  tries longer strides.
 world: {kind: crawler, variation: 0.3, steps: 3200}
 agents:
   planner: {kind: planner}

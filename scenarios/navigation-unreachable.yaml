@@ -2,14 +2,15 @@ title: "A goal that cannot be reached"
 description: >-
   The first goal lies in a closed room. The planner charts the room's walls and says that there is no way in, where
   A* must expand every cell outside. The second goal is behind the room, and the planner goes round it.
+  The third is in the room again.
 world:
   kind: navigation
-  size: 40
-  walls: [[20, 14, 30, 14], [30, 14, 30, 26], [20, 26, 30, 26], [20, 14, 20, 26]]
+  size: 26
+  walls: [[12, 8, 20, 8], [20, 8, 20, 18], [12, 18, 20, 18], [12, 8, 12, 18]]
   trips:
-    - {start: [6, 20], goal: [25, 20]}
-    - {start: [6, 20], goal: [36, 20]}
-    - {start: [35, 5], goal: [24, 18]}
+    - {start: [3, 13], goal: [16, 13]}
+    - {start: [3, 13], goal: [24, 13]}
+    - {start: [23, 3], goal: [15, 11]}
 agents:
   planner: {kind: planner}
   astar: {kind: best-first, astar: true}

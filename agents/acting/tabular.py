@@ -31,7 +31,7 @@ class Tabular(Pursuer):
         )
         penalty: NonNegative | None = Field(
             default=None,
-            description="What a step back costs on top of its length; else the goal's own.",
+            description="The extra cost of a step back. Without it, the goal's own.",
         )
 
     params: Params

@@ -107,7 +107,7 @@ class Chart:
         return found
 
     def _is_corner(self, walls: frozenset[Cell]) -> bool:
-        """Whether, among these blocked neighbours, a cell joins two free ones whose straight run is blocked."""
+        """Whether, among these blocked neighbours, a cell joins two free ones that no run does."""
         free = set(self.steps.values()) - walls
         return 0 not in walls and any(
             a + self.steps[action] in walls for a, b in permutations(free, 2) for action in self._aim(b - a)
