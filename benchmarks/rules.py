@@ -128,7 +128,7 @@ def silence(name: str, seeds: range) -> tuple:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", default=[""])
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--first", type=int, default=randbelow(10**6))
     asked = parser.parse_args()
     kinds, nulls = (

@@ -30,8 +30,11 @@ class Coincidences:
         moments = np.linspace(0, lengths[-1], min(len(self._time), MOST_MOMENTS), endpoint=False)
         streams = lengths.searchsorted(moments, "right") - 1
         moments += timeline.opens[streams] - lengths[streams]
+        reaches = [min(float(np.ceil(share * usual)), timeline.longest) for share in REACHES]
+        self.reach = reaches[0]
+        """A first guess at a conjunction's window."""
         self._chances = {}
-        for reach in (min(np.ceil(share * usual), timeline.longest) for share in REACHES):
+        for reach in reaches:
             present = self._present(moments, reach)
             self._chances[reach] = (present.T @ present + 1) / len(moments)
 

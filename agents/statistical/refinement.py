@@ -1,7 +1,7 @@
 """Gives one effect's terms the contexts, partners and periods that their triggers call for."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from math import log
 
 import numpy as np
@@ -13,6 +13,7 @@ from whyworlds.agents.statistical.search import LEAST_SUPPORT, Search
 
 MOST_PARTNERS = 4
 MOST_CONDITIONS = 4
+WEAK = 0.6
 WORTHWHILE = 5.0
 """What a change of trigger must gain, in nats, once the whole rate has been fitted again."""
 
@@ -32,6 +33,8 @@ class Refinement:
             self._narrow_all()
         for trigger in coincidences.suggestions(model):
             self._conjoin(trigger)
+        if not model.turbulent:
+            self._pair_up(coincidences.reach)
         for term in list(model.terms):
             if len(term.trigger.causes) > 1 and term in model.terms:
                 self._swap(term)
@@ -91,6 +94,17 @@ class Refinement:
         price = self._search.price + log(len(model.timeline.labels))
         if term := self._attempt([], trigger, trigger.within / 2, model.likelihood + price):
             self._narrow(term)
+
+    def _pair_up(self, within: float) -> None:
+        """Two weak rules may be the halves of one conjunction, each for one order of its causes."""
+        model = self._model
+        weak = [term for term in model.terms if term.trigger.plain and term.power < WEAK]
+        for halves in combinations(weak[:MOST_PARTNERS], 2):
+            causes = {term.trigger.causes[0] for term in halves} - self._barred
+            if len(causes) == 2 and all(term in model.terms for term in halves):
+                longest = max(term.kernel.central(0.9)[1] for term in halves) + 1
+                trigger = Trigger(tuple(sorted(causes)), within)
+                self._narrow(self._attempt(list(halves), trigger, longest, model.likelihood))
 
     def _swap(self, term: Term) -> None:
         """A conjunction may have been built on a relative of a true cause, or have one cause too many."""

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import TINY, Floats, count_between, sample
-from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
+from whyworlds.agents.statistical.intensity import FAINT, Intensity, Term, Trigger
 from whyworlds.agents.statistical.kernel import Window
 from whyworlds.agents.statistical.screen import Lead
 
@@ -182,7 +182,7 @@ class Search:
         return None
 
     def _margin(self, term: Term, gain: float) -> float:
-        price = self.prompt_price if term.kernel.prompt else self.price
+        price = self.prompt_price if term.kernel.prompt else self.price + 3 * (term.power < FAINT)
         # Of two clocks that keep time equally well, an event's own is likelier than a distant other.
         own = log(2) * (self.model.effect in term.trigger.causes)
         return gain - price - term.kernel.cost + own if term.support >= LEAST_SUPPORT else -1
