@@ -26,7 +26,7 @@ class Tabular(Pursuer):
     class Params(Agent.Params):
         senses: list[Name] | None = Field(
             default=None,
-            description="The senses that make up a state. Without this: on the way to a place, those that are "
+            description="The senses that make up a state. By default, on the way to a place, those "
             "about an action, such as RA(F0); otherwise all.",
         )
         penalty: NonNegative | None = Field(
