@@ -42,7 +42,7 @@ class Grid(Plane):
     def __init__(self, size: int, directions: int, walls: Sequence[Wall]) -> None:
         super().__init__(size, directions)
         self.moves = [((dx >= 0.5) - (dx <= -0.5), (dy >= 0.5) - (dy <= -0.5)) for dx, dy in self.moves]
-        self.free: set[Point] = set(product(range(size + 1), repeat=2))
+        self.free: set[Point] = set(product(range(size + 1), range(size + 1)))
         for x0, y0, x1, y1 in walls:
             self.free -= set(
                 product(range(min(x0, x1), max(x0, x1) + 1), range(min(y0, y1), max(y0, y1) + 1))
