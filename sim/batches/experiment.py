@@ -13,7 +13,7 @@ from whyworlds import __version__
 from whyworlds.batches.arguments import plain
 from whyworlds.batches.design import SWEPT, Cell, Design, cells, value_at
 from whyworlds.batches.job import Job
-from whyworlds.batches.kinds import Kinds
+from whyworlds.batches.kinds import Kinds, classes_in
 from whyworlds.loading.scenario import FORMAT, Scenario
 
 
@@ -22,7 +22,7 @@ class Experiment:
         self.design = design
         self._digest, file_hash = sha256(), cache(_file_hash)
         agents: dict[str, None] = {}
-        classes: dict[type, None] = {}
+        classes: set[type] = set()
         settings = []
         for condition, scenario in zip(design.conditions, design.checked(), strict=True):
             resolved = scenario.resolved()
@@ -32,7 +32,7 @@ class Experiment:
                 part[key] = file_hash(file)  # a log counts by what it holds, wherever it is
             self._digest.update(json.dumps([resolved.get(key) for key in SWEPT]).encode())
             agents |= dict.fromkeys(scenario.agents)
-            classes |= dict.fromkeys([scenario.world.cls, *(spec.cls for spec in scenario.agents.values())])
+            classes.update(classes_in(scenario))
         self.agents = list(agents)
         self.columns: dict[str, list[Cell]] = {path: cells(settings, path) for path in design.paths}
         """The columns that describe a condition, with each condition's value."""

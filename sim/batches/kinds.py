@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from importlib.machinery import PathFinder
 from io import BytesIO
@@ -17,6 +17,7 @@ from whyworlds.core.registry import Registry
 from whyworlds.core.theory import THEORIES
 from whyworlds.core.world import WORLDS
 from whyworlds.loading.plugins import plug_in
+from whyworlds.loading.scenario import Scenario
 
 _REGISTRIES: tuple[Registry[Any], ...] = (WORLDS, AGENTS, THEORIES)
 
@@ -24,14 +25,13 @@ _REGISTRIES: tuple[Registry[Any], ...] = (WORLDS, AGENTS, THEORIES)
 class Kinds:
     """A plugin travels as its text; a class from anywhere else, a notebook say, as a pickle."""
 
-    def __init__(self, plugins: Iterable[Path], used: Iterable[type]) -> None:
+    def __init__(self, plugins: Iterable[Path], used: Collection[type]) -> None:
         self.plugins = {str(path.resolve()): path.read_bytes() for path in plugins}
-        wanted = {*used, *THEORIES.loaded.values()}  # only an agent knows which theory it will ask for
         classes = [
             (index, kind, cls)
             for index, registry in enumerate(_REGISTRIES)
             for kind, cls in sorted(registry.loaded.items())
-            if cls in wanted and not _is_ours(cls)
+            if cls in used and not _is_ours(cls)
             if getattr(sys.modules.get(cls.__module__), "__file__", None) not in self.plugins
         ]
         self.code = [*sorted(self.plugins.values()), *(list(_methods(cls)) for *_, cls in classes)]
@@ -49,6 +49,16 @@ class Kinds:
                     plug_in([copy])
         for index, kind, cls in pickle.loads(self._pickle) if self._pickle else ():
             _REGISTRIES[index].add(kind, cls)
+
+
+def classes_in(scenario: Scenario) -> Iterator[type]:
+    """Its world and agents, and the user's theories that an agent names or the world suggests."""
+    yield scenario.world.cls
+    yield from (spec.cls for spec in scenario.agents.values())
+    if theories := {kind: cls for kind, cls in THEORIES.loaded.items() if not _is_ours(cls)}:
+        names = [value for spec in scenario.agents.values() for _, value in spec.params]
+        names.append(scenario.build_world(scenario.outline.seed).describe().theory)
+        yield from (theories[name] for name in names if isinstance(name, str) and name in theories)
 
 
 def _is_ours(cls: type) -> bool:

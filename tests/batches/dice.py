@@ -4,9 +4,13 @@ import os
 import re
 import time
 from functools import cached_property
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from whyworlds import Agent, Belief, World
+
+_STARTS = count()
 
 
 class Dice(World, kind="dice"):
@@ -29,6 +33,9 @@ class Dice(World, kind="dice"):
     def start(self):
         params = self.params
         time.sleep(params.nap)
+        if (gate := os.environ.get("DICE_GATE")) and next(_STARTS) == 20:  # so the batch cannot end first
+            Path(f"{gate}.{os.getpid()}").touch()
+            self.hang()
         if params.trouble and self.setting.seed % 4 == 0 and os.path.exists(params.flag or "."):
             getattr(self, params.trouble)()
         for index, draw in enumerate(self.draws):

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -17,6 +18,8 @@ import whyworlds
 from whyworlds.batches import crew, table
 from whyworlds.batches.design import Design
 from whyworlds.batches.experiment import Experiment
+from whyworlds.core.theory import THEORIES
+from whyworlds.core.world import WORLDS
 from whyworlds.loading.sweep import Sweep
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
@@ -65,10 +68,11 @@ def wait_for(condition):
 
 
 @contextmanager
-def running(lab, *arguments):
+def running(lab, *arguments, gate):
     """A batch in a process group of its own, once it has saved something."""
     command = [sys.executable, "-m", "whyworlds", *lab.arguments(*arguments)]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    options = {"env": os.environ | {"DICE_GATE": str(gate)}, "start_new_session": True}
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             wait_for(lambda: list(lab.out.glob("results/*.parquet")))
             yield process
@@ -88,8 +92,10 @@ def test_two_workers_and_a_larger_number_of_runs_give_the_same_table(lab, check_
 @posix
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
 def test_a_stopped_batch_resumes_and_leaves_no_process_or_lock(lab, check_whole, how):
-    with running(lab, "--runs", RUNS, *ARGUMENTS) as process:
+    with running(lab, "--runs", RUNS, *ARGUMENTS, gate=lab.folder / "gate") as process:
+        wait_for(lambda: len(list(lab.folder.glob("gate.*"))) == 2)
         process.suspend()
+        wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
         started, before = workers(process), lab.snapshot()
         with pytest.raises(whyworlds.InputError, match="another batch is writing"):
             lab.batch(RUNS, **OPTIONS)
@@ -209,6 +215,32 @@ def test_a_folder_that_holds_anything_else_is_refused_untouched(lab):
         with pytest.raises(whyworlds.InputError, match="neither empty nor a batch's folder"):
             lab.batch(2, out=out)
     assert lab.snapshot() == before
+
+
+def test_only_the_theories_in_use_tell_one_experiment_from_another(monkeypatch):
+    monkeypatch.setattr(WORLDS, "_classes", dict(WORLDS.loaded))
+    monkeypatch.setattr(THEORIES, "_classes", dict(THEORIES.loaded))
+
+    def identity():
+        scenario = whyworlds.load({"world": {"kind": "coins"}, "agents": {"a": {"kind": "bayes"}}})
+        return Experiment(Design(scenario, Sweep(), ()), []).manifest()["identity"]
+
+    class Coins(whyworlds.World, kind="coins"):
+        def describe(self):
+            return whyworlds.Description(theory="fair")
+
+    class Fair(whyworlds.TrialTheory, kind="fair"):
+        def hypotheses(self):
+            yield whyworlds.Graph("none", [], 1)
+
+    first = identity()
+
+    class Unused(Fair, kind="unused"):
+        lock = threading.Lock()  # which could not be sent to a worker
+
+    assert identity() == first
+    Fair.likelihood = lambda self, graph, trial: 0.5
+    assert identity() != first
 
 
 def test_dask_gives_the_same_table_and_outlives_a_crash(lab, check_whole):
