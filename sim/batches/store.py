@@ -1,5 +1,7 @@
 """The results and the learning curves of an experiment, kept in step with each other."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +34,7 @@ class Store:
         self.curves = Table(self.db, folder / "curves", drafts, [*keys, "time"], "run, agent, time")
         self._held: list[Chunk] = []
         self._rows = 0
-        self._due = 0.0
+        self._due = self._cost = 0.0
         columns = [f"unnest(range({len(experiment.design.conditions)})) AS _condition"]
         for column, cells in experiment.columns.items():
             sql_type = _SQL_TYPES[next(type(cell) for cell in cells if cell is not None)]
@@ -89,7 +91,9 @@ class Store:
             )
             self._append(self.curves, Rows.joined([chunk.curves for chunk in chunks]))
             self._append(self.results, Rows.joined([chunk.results for chunk in chunks]))
-            self._due = monotonic() + max(SAVE_SECONDS, (monotonic() - started) / SAVING_SHARE)
+            # One slow save, as the first is while it loads libraries, must not put off the next.
+            before, self._cost = self._cost, monotonic() - started
+            self._due = monotonic() + max(SAVE_SECONDS, min(before, self._cost) / SAVING_SHARE)
 
     def _append(self, table: Table, rows: Rows) -> None:
         if not len(rows.run):
@@ -115,6 +119,8 @@ def disk_errors(folder: Path) -> Iterator[None]:
         yield
     except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        if number := re.search(r'"errno":"(\d+)"', cause):  # DuckDB wraps the system's error in JSON
+            cause = os.strerror(int(number[1]))
         raise RunError(
             f"Could not use {folder}: {cause.rstrip('.')}. Mend that, and the same command will resume."
         ) from error
