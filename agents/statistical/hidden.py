@@ -10,7 +10,7 @@ import numpy as np
 from whyworlds.agents.statistical.arrays import Ints, Mask, count_between
 from whyworlds.agents.statistical.intensity import Intensity, Term
 from whyworlds.agents.statistical.links import FIRM, Neighbours, Offset, Offsets, triples, unexplained
-from whyworlds.agents.statistical.triples import PLAIN, Yield, common_cause
+from whyworlds.agents.statistical.triples import LEAST_POWER, PLAIN, Yield, common_cause
 
 INCIDENTAL = 0.2
 """Where events cluster on every time scale, any three coincide in up to this share of their occurrences."""
@@ -86,11 +86,10 @@ def hidden_causes(models: Mapping[int, Intensity], neighbours: Neighbours) -> li
                     causes.remove(known)
                     found.absorb(known)
             causes.append(found)
-    kept: list[HiddenCause] = []
-    for cause in sorted(causes, key=lambda cause: -len(cause.powers)):
-        if not any(_redundant(models, cause, other) for other in kept):
-            kept.append(cause)
-    return sorted(kept, key=lambda cause: sorted(cause.powers))
+    for cause in sorted(causes, key=lambda cause: len(cause.powers)):
+        if any(other is not cause and _redundant(models, cause, other) for other in causes):
+            causes.remove(cause)
+    return sorted(causes, key=lambda cause: sorted(cause.powers))
 
 
 def _together(models: Mapping[int, Intensity], one: HiddenCause, other: HiddenCause) -> bool:
@@ -108,7 +107,7 @@ def _together(models: Mapping[int, Intensity], one: HiddenCause, other: HiddenCa
 def _redundant(models: Mapping[int, Intensity], cause: HiddenCause, other: HiddenCause) -> bool:
     """Whether it adds to another hidden cause no more than a visible cause of some of that one's effects."""
     extra = cause.powers.keys() - other.powers.keys()
-    if len(extra) > 1 or not cause.agrees(other):
+    if len(extra) > 1 or not (extra or cause.agrees(other)):
         return False
     return all(
         any(
@@ -161,7 +160,7 @@ def _conditional(model: Intensity, term: Term, offsets: Offsets) -> bool:
         return False
     if trigger.when or np.isfinite([trigger.since, trigger.until]).any():
         return True
-    if len(trigger.causes) != 2:
+    if len(trigger.causes) != 2 or term.power < LEAST_POWER:
         return False
     # A true conjunction also works when its causes meet at an offset that is not their usual one.
     times = timeline.time[term.rows]
