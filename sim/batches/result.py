@@ -1,7 +1,6 @@
 """What a batch hands back: its table, summary and figure, which also know how to show themselves."""
 
 import shlex
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from whyworlds.batches.table import Table
 from whyworlds.core.beliefs import Section
 from whyworlds.core.errors import InputError, suggest
 from whyworlds.loading.scenario import FORMAT
-from whyworlds.runs.figures import png
+from whyworlds.runs.figures import picture, png
 from whyworlds.runs.result import Result
 from whyworlds.runs.spreadsheet import write_csv
 
@@ -150,10 +149,7 @@ class Batch(Result):
 
     def _repr_html_(self) -> str:
         figure = self.figure()
-        image = b64encode(png(figure)).decode() if figure else ""
-        width = figure.get_figwidth() * 100 if figure else 0
-        picture = f'<img alt="The scores, plotted" width="{width:.0f}" src="data:image/png;base64,{image}">'
-        return super()._repr_html_() + picture * bool(figure)
+        return super()._repr_html_() + (picture(figure, "The scores, plotted") if figure else "")
 
     @property
     def _keys(self) -> list[str]:

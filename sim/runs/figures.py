@@ -1,5 +1,6 @@
 """What every plot needs: a figure free of pyplot, colours that all can tell apart, and text kept as text."""
 
+from base64 import b64encode
 from io import BytesIO
 from typing import TYPE_CHECKING
 
@@ -42,3 +43,9 @@ def literal(text: object) -> str:
 def png(figure: "Figure") -> bytes:
     figure.savefig(image := BytesIO(), format="png")
     return image.getvalue()
+
+
+def picture(figure: "Figure", caption: str) -> str:
+    """As HTML, for a notebook."""
+    width, image = figure.get_figwidth() * 100, b64encode(png(figure)).decode()
+    return f'<img alt="{caption}" width="{width:.0f}" src="data:image/png;base64,{image}">'

@@ -1,11 +1,12 @@
 """What a fit found, as data, as tables and as a figure."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyworlds.core.beliefs import Section
-from whyworlds.runs.figures import MARKERS, literal, panels, png
+from whyworlds.runs.figures import MARKERS, PALETTE, literal, panels, picture, png
 from whyworlds.runs.result import Result
 from whyworlds.runs.spreadsheet import write_csv
 
@@ -65,12 +66,11 @@ class Fit(Result):
     def figure(self) -> "Figure":
         """Each model against people: one point for each option of each question."""
         figure, plots = panels(len(self["models"]), size=(3.6, 3.7))
-        groups = list(dict.fromkeys(row["group"] for row in self["predictions"]))
+        series = self._series()
         for axes, (name, model) in zip(plots, self["models"].items(), strict=True):
             axes.plot([0, 1], [0, 1], color="0.75", linewidth=1, zorder=1)
-            for index, group in enumerate(groups):
-                rows = [row for row in self["predictions"] if row["group"] == group]
-                r = model.get("r_by_group", {}).get(group)
+            for index, (label, rows) in enumerate(series.items()):
+                r = model.get("r_by_group", {}).get(rows[0]["group"])
                 axes.scatter(
                     [row["models"][name] for row in rows],
                     [row["people"] for row in rows],
@@ -78,14 +78,27 @@ class Fit(Result):
                     alpha=0.7,
                     linewidths=0,
                     marker=MARKERS[index % len(MARKERS)],
-                    label=literal(f"{group or 'other'}, r = {_cell(r, '.2f')}"),
+                    label=literal(label if r is None else f"{label}, r = {r:.2f}"),
                 )
             axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
             axes.set(xlabel="Predicted share of choices", ylabel="People's share of choices")
             axes.set_title(f"{literal(name)}, r = {_cell(model['r'], '.2f')}")
-            if len(groups) > 1:
-                axes.legend(frameon=False, loc="lower right", fontsize="small", handletextpad=0)
+            if len(series) > 1:
+                axes.legend(fontsize="small", handletextpad=0)
         return figure
+
+    def _series(self) -> dict[str, list[dict[str, Any]]]:
+        """The predictions by group, or if there are none, by response while the colours last."""
+        rows = self["predictions"]
+        groups, responses = ({row[key] for row in rows} for key in ("group", "response"))
+        by_response = groups == {None} and len(responses) <= len(PALETTE)
+        series = defaultdict(list)
+        for row in rows:
+            series[row["response"] if by_response else row["group"] or "other"].append(row)
+        return series
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + picture(self.figure(), "Each model against people")
 
     def save(self, folder: Path) -> None:
         (folder / "fit.json").write_text(self.json() + "\n", encoding="utf-8")

@@ -22,7 +22,7 @@ Rows = Annotated[list[dict[str, Test]], BeforeValidator(listed)]
 
 
 class Staging(Params):
-    """A stimulus that a scenario stages. A bare name or path stands for `{scenario: ...}`."""
+    """A stimulus that a scenario stages. A bare name, path or scenario stands for `{scenario: ...}`."""
 
     scenario: Name | dict[str, Any] = Field(description="A bundled name, a path, or the scenario itself.")
     set: dict[str, Any] = Field(default={}, description="Changes to it, by dotted path.")
@@ -31,7 +31,8 @@ class Staging(Params):
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
-        return {"scenario": value} if isinstance(value, str) else value
+        is_bare = isinstance(value, str) or (isinstance(value, dict) and "world" in value)
+        return {"scenario": value} if is_bare else value
 
 
 class Instruction(Params):

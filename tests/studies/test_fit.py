@@ -43,7 +43,7 @@ def study(tmp_path):
         "temperature": 1,
     }
     data = {
-        "stimuli": {f"{m} cans": {"scenario": simultaneous(m)} for m in HIDDEN},
+        "stimuli": {f"{m} cans": {"scenario": simultaneous(m)} for m in HIDDEN} | {"3 cans": simultaneous(3)},
         "ask": "explanations",
         "options": {"hidden": "hidden", "other": ["chain", "independent"]},
         "judgements": "answers.csv",
@@ -164,3 +164,11 @@ def test_a_trial_that_is_spelt_two_ways_is_not_taken_for_a_silent_one(tmp_path):
     }
     with pytest.raises(whyworlds.InputError, match="'Two' is not in the log, and the log's 'two'"):
         whyworlds.fit({"recorded": recorded, "simulate": {"model": "m"}, "models": {"m": {}}})
+
+
+def test_the_plot_tells_the_responses_apart_and_shows_in_a_notebook(study):
+    fit = whyworlds.fit(study, set={"folds": 0})
+    points = {each.get_label(): each.get_offsets()[:, 1] for each in fit.figure().axes[0].collections}
+    assert list(points) == ["hidden", "other"]
+    assert list(points["hidden"]) == pytest.approx([n / 20 for n in HIDDEN.values()])
+    assert "<img" in fit._repr_html_()
