@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_SCORES = 9
+MOST_SCORES = 12
 MOST_SERIES = 16
 """Beyond this, the conditions are shown as bare points."""
 
@@ -124,6 +124,9 @@ class Plots:
                 marked = marker if len(x) <= 25 else ""
                 (handle,) = axes.plot(x, y, color=colour, marker=marked, ms=4, lw=1.5)
                 axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.18, lw=0)
+            elif plot.log:  # a bar would have no zero to stand on
+                handle = axes.errorbar(x, y, margin, fmt=marker, color=colour, ms=6, elinewidth=1)
+                axes.set_xlim(-0.5, len(places) - 0.5)
             else:
                 handle = axes.bar(x, y, 0.74 / len(series), color=colour)
                 axes.errorbar(x, y, margin, fmt="none", color="0.2", elinewidth=1)
@@ -181,11 +184,14 @@ class Plots:
 
 
 def varied(summary: Sequence[Estimate]) -> list[str]:
-    """The scores, with those that never differ left out unless all are such."""
+    """The scores that differ, or all if none does. Those that compare the most agents come first."""
     seen: dict[str, set[float]] = defaultdict(set)
+    holders: dict[str, set[object]] = defaultdict(set)
     for point in summary:
         seen[point.score] |= {point.mean, point.mean + (point.sd or 0)}
-    return sorted([score for score in seen if len(seen[score]) > 1] or seen)
+        holders[point.score].add(point.where["agent"])
+    scores = [score for score in seen if len(seen[score]) > 1] or seen
+    return sorted(scores, key=lambda score: (-len(holders[score]), score))
 
 
 def shown(value: Any) -> str:
