@@ -6,10 +6,13 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
+from whyworlds.core.agent import Agent
 from whyworlds.core.beliefs import Beliefs
-from whyworlds.core.errors import RunError
-from whyworlds.core.events import Event, is_hidden
+from whyworlds.core.errors import InputError, RunError
+from whyworlds.core.events import Action, Event, is_hidden
+from whyworlds.core.goals import EXPAND, GIVE_UP
 from whyworlds.core.table import EventTable
+from whyworlds.core.world import World
 from whyworlds.loading.plugins import Plugins
 from whyworlds.loading.scenario import Loadable, Scenario, load
 from whyworlds.loading.source import Changes
@@ -31,6 +34,8 @@ class _Take:
         self.events: list[list[Event]] = [[] for _ in self.simulation.stages]
         for stage, events in zip(self.simulation.stages, self.events, strict=True):
             stage.kernel.subscribe(events.extend, hidden=True)
+            if stage.actor:
+                _vet_actions(stage.actor, stage.world)
         for tick in moments:
             if reading:
                 self._report()
@@ -82,6 +87,23 @@ def check_contract(scenario: Loadable, *, set: Changes = (), plugins: Plugins = 
         "Parameters must mean the same after model_dump() as before.",
     )
     _check_bulk(loaded, first)
+
+
+def _vet_actions(actor: Agent, world: World) -> None:
+    """A plain run takes an agent at its word, so one could force the very effect that it should earn."""
+    act = actor.act
+
+    def vetted(now: int) -> Action | None:
+        action = act(now)
+        if isinstance(action, Action) and action.name not in (EXPAND, GIVE_UP):
+            try:
+                world.check(action)
+            except InputError as error:
+                who = f"Agent '{actor.briefing.name}'"
+                raise ContractError(f"{who} does what world '{world.kind}' does not offer: {error}") from None
+        return action
+
+    actor.act = vetted  # type: ignore[method-assign]
 
 
 def _check_world(stage: Stage, events: Sequence[Event]) -> None:

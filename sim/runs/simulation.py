@@ -102,16 +102,15 @@ class Simulation:
 
     def beliefs(self, agent: str) -> Beliefs:
         """What an agent believes now. Asking changes nothing."""
-        stage = self.stage(agent)
-        return Beliefs(stage.agents[agent].believe(stage.now))
+        return self.stage(agent).beliefs(agent)
 
     def scores(self) -> dict[str, dict[str, float]]:
         """Each agent's scores now, without the cost of a whole report."""
         scores = {}
         for stage in self.stages:
-            now, truth = stage.now, stage.world.truth()
-            for name, agent in stage.agents.items():
-                scores[name] = stage.score(Beliefs(agent.believe(now)), truth)
+            truth = stage.world.truth()
+            for name in stage.agents:
+                scores[name] = stage.score(stage.beliefs(name), truth)
         return scores
 
     def report(self) -> Report:

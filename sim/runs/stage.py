@@ -1,6 +1,6 @@
 """One copy of a world, with the agents who see it and the one, if any, who acts in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from math import inf
 
@@ -81,6 +81,12 @@ class Stage:
         else:
             self.reached = max(self.reached, self.kernel.now)
 
+    def beliefs(self, agent: str) -> Beliefs:
+        held = self.agents[agent].believe(self.now)
+        if not isinstance(held, Iterable):
+            raise RunError(f"believe() of '{agent}' gave a {type(held).__name__}. Return a list of beliefs.")
+        return Beliefs(held)
+
     def score(self, beliefs: Beliefs, truth: Truth) -> dict[str, float]:
         """An agent's beliefs against the truth and, if it acts, the world's verdict on its deeds."""
         return beliefs.score(truth) | self.world.scores() if self.actor else beliefs.score(truth)
@@ -102,6 +108,10 @@ class Stage:
 
     def _take_turn(self, actor: Agent) -> None:
         if (action := actor.act(self._turn)) is not None:
+            if not isinstance(action, Action):
+                raise RunError(
+                    f"act() of '{actor.briefing.name}' gave {action!r}. Return Action(name) or None."
+                )
             self.intervene(action, self._turn)
         if actor.done:
             self._retired = self._turn

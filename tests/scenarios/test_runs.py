@@ -181,3 +181,30 @@ def test_a_file_that_takes_the_name_meanwhile_is_kept_beside_ours(tmp_path):
         (tmp_path / "film.gif").write_text("theirs")
     assert (tmp_path / "film.gif").read_text() == "theirs"
     assert sorted(each.read_text() for each in tmp_path.iterdir()) == ["ours", "theirs"]
+
+
+@pytest.mark.parametrize(
+    ("action", "beliefs", "complaint"),
+    [
+        ("A", [], r"act\(\) of 'a' gave 'A'. Return Action"),
+        (None, whyworlds.Rules([]), r"believe\(\) of 'a' gave a Rules. Return a list"),
+        (whyworlds.Action("Z"), [], "'a' does what world 'stickball' does not offer: unknown"),
+    ],
+)
+def test_a_slip_in_an_agent_is_named(action, beliefs, complaint):
+    class Slipping(Agent, kind="slipping"):
+        acts = True
+
+        def observe(self, events):
+            pass
+
+        def act(self, now):
+            return action
+
+        def believe(self, now):
+            return beliefs
+
+    with pytest.raises(whyworlds.RunError, match=complaint):
+        whyworlds.check_contract(
+            {"until": 3, "world": {"kind": "stickball"}, "agents": {"a": {"kind": "slipping"}}}
+        )

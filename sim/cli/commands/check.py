@@ -21,4 +21,4 @@ def command(
         from whyworlds.runs.contract import check_contract
 
         check_contract(loaded)
-    print(f"{scenario}: ok")
+    print(f"{scenario}: ok" + ", and its world and agents keep the contract" * contract)
