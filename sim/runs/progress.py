@@ -8,13 +8,14 @@ from contextlib import contextmanager
 def progress(label: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
     """Gives a function to call with the amount of work just finished, 1 by default."""
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True)
+    if not (console.is_terminal or console.is_jupyter):
+        yield lambda amount=1: None
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    watched = console.is_terminal or console.is_jupyter
-    with Progress(
-        *columns, console=console, transient=True, disable=not watched, redirect_stdout=False
-    ) as bar:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total, completed=done)
         yield lambda amount=1: bar.advance(task, amount)
