@@ -22,8 +22,9 @@ sweep:
     world.random.rate: [0.005, 0.01, 0.02, 0.04, 0.08]
     agents.learner.instances: [1, 2, 3, 5]
   plots:
-    - {score: false_rules}
-    - {score: recall, limits: [0, 1]}
+    - {title: False rules, score: false_rules}
+    - {title: "The same, from two instances up", score: false_rules, where: {agents.learner.instances: [2, 3, 5]}}
+    - {title: The true rule, score: recall, limits: [0, 1]}
   labels:
     false_rules: False rules after 100 frames
     recall: Chance of finding the true rule

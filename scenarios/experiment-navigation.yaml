@@ -1,8 +1,8 @@
 title: "Navigation: rules against search"
 description: >-
   `whyworlds batch experiment-navigation --out DIR` sends the planner, best-first search and A* on the same ten
-  trips through random fields of obstacles. With none, the planner stops searching after four expansions. Among
-  them, it searches only at corners, and its paths stay close to A*'s, which are the shortest.
+  trips through random fields of obstacles. The planner searches only at corners, and its paths stay close to
+  A*'s, which are the shortest. With no obstacles the world is a plane and not a grid: `navigation` shows that.
 world: {kind: navigation, size: 40, obstacles: 3, episodes: 10}
 agents:
   planner: {kind: planner}
@@ -14,13 +14,13 @@ expect:
 sweep:
   runs: 20
   grid:
-    world.obstacles: [0, 1, 2, 4, 6, 9]
+    world.obstacles: [1, 2, 4, 6, 9]
   plots:
     - {title: Search, score: expansions, against: world.obstacles, log: true}
-    - {title: Paths, score: path_length, against: world.obstacles}
+    - {title: Paths, score: path_ratio, against: world.obstacles}
   labels:
     expansions: Expansions in ten trips
-    path_length: Length of the trips that can be made
+    path_ratio: Median ratio to the shortest path
     world.obstacles: Obstacles
     planner: Planner
     best-first: Best-first search

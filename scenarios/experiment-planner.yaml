@@ -24,7 +24,7 @@ sweep:
   plots:
     - {title: The default body, score: gait_share, against: time, where: {condition: default}}
     - {title: Random bodies, score: gait_share, against: time, where: {condition: random}}
-    - {title: Steps to a good gait, score: steps_to_90, against: condition, log: true}
+    - {title: Runs that found a good gait, score: steps_to_90, against: condition, log: true}
   labels:
     gait_share: Share of the best speed
     steps_to_90: Steps to 90% of the best speed
