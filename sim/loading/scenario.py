@@ -132,7 +132,8 @@ class Scenario:
                 if top == "agents" and rest and not source.changed:
                     require_known(rest[0], outline.agents, "agent")
         agents = {key: _spec(AGENTS, each, source, "agents", key) for key, each in outline.agents.items()}
-        return cls(outline.name or name, source, outline, _spec(WORLDS, outline.world, source, "world"), agents)
+        world = _spec(WORLDS, outline.world, source, "world")
+        return cls(outline.name or name, source, outline, world, agents)
 
     def change(self, changes: Changes) -> "Scenario":
         return Scenario.of(self.name, self.source.change(changes))
