@@ -3,6 +3,7 @@ description: >-
   `whyworlds batch experiment-sample-size --out DIR` shows random stick-ball machines to the Bayesian agent and
   to the constraint-based baseline, with a ball lifted in half of the trials. Both see the same trials. The
   theory has the machine's alpha and beta, as people had from a demonstration; the tests have no use for them.
+  Nor do the tests know which graphs are legal, so with no evidence they guess among four relations for each pair.
 world:
   kind: stickball
   balls: 3

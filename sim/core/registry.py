@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Generic, TypeVar
 
-from whyworlds.core.errors import require_known
+from whyworlds.core.errors import InputError, suggest
 
 T = TypeVar("T")
 
@@ -32,8 +32,9 @@ class Registry(Generic[T]):
     def find(self, kind: str) -> T:
         if kind not in self._classes and (module := kind.replace("-", "_")) in self._bundled():
             import_module(f"{self.package}.{module}")
-        if kind not in self._classes:
-            require_known(kind, self.all(), self.noun)
+        if kind not in self._classes and kind not in (known := self.all()):
+            advice = f"{suggest(kind, known)} A class of your own needs --plugin FILE.py."
+            raise InputError(f"unknown {self.noun} '{kind}'", advice)
         return self._classes[kind]
 
     def all(self) -> dict[str, T]:

@@ -208,3 +208,24 @@ def test_a_slip_in_an_agent_is_named(action, beliefs, complaint):
         whyworlds.check_contract(
             {"until": 3, "world": {"kind": "stickball"}, "agents": {"a": {"kind": "slipping"}}}
         )
+
+
+def test_an_edited_plugin_is_run_again(tmp_path):
+    plugin = tmp_path / "bells.py"
+    for rings in 1, 2:
+        plugin.write_text(
+            "from whyworlds import World\n"
+            "class Bells(World, kind='bells'):\n"
+            "    def start(self):\n"
+            f"        for at in range({rings}): self.kernel.emit('ring', after=at)\n"
+        )
+        assert whyworlds.run({"world": {"kind": "bells"}}, plugins=[plugin])["events"] == rings
+
+
+def test_a_rule_learner_is_scored_on_edges_where_the_truth_has_no_rules():
+    world = {"kind": "devices", "causes": {"B": "A", "C": "B"}, "base_rate": 0.02}
+    scores = [
+        whyworlds.run({"until": until, "world": world, "agents": {"a": {"kind": "statistical"}}})["agents"]
+        for until in (1, 3000)
+    ]
+    assert [each["a"]["scores"]["edge_f1"] for each in scores] == [0, 1]

@@ -1,6 +1,6 @@
 """Scores for beliefs about the links of a causal graph."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from itertools import combinations
 
 from whyworlds.core.events import is_hidden
@@ -31,10 +31,13 @@ def graph_scores(
     errors += [abs(p - (frozenset(pair) in shared)) for pair, p in common_causes.items()]
     if not errors:
         return {}
-    asserted = {edge for edge, p in edges.items() if p > 0.5}
-    hits, size = len(asserted & true), len(asserted) + len(true)
     return {
         "link_accuracy": sum(1 if e < 0.5 else 0.5 if e == 0.5 else 0 for e in errors) / len(errors),
         "link_brier": sum(error * error for error in errors) / len(errors),
-        "edge_f1": 2 * hits / size if size else 1.0,
+        "edge_f1": edge_f1({edge for edge, p in edges.items() if p > 0.5}, true),
     }
+
+
+def edge_f1(asserted: Set[Edge], true: Set[Edge]) -> float:
+    size = len(asserted) + len(true)
+    return 2 * len(asserted & true) / size if size else 1.0

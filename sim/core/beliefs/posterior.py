@@ -192,11 +192,13 @@ class Posterior(Distribution):
             return [Section("No hypothesis explains the evidence", (), [[self.unexplained]])]
         true = None if truth.edges is None else shape(truth.edges)
         shown = self.hypotheses[:ROWS_SHOWN]
+        if len(self.hypotheses) > ROWS_SHOWN:
+            shown = [h for h in shown if round(h.probability, 6)] or shown
         total = self.count or len(self.hypotheses)
         of = f"{total:,}" if total < 10**15 else f"about 1e{len(str(total)) - 1}"
         links = [(f"{c} -> {e}", p) for (c, e), p in self.edges.items()]
         links += [(f"{a} <- ? -> {b}", p) for (a, b), p in self.common_causes.items()]
-        likely = sorted(links, key=lambda link: -link[1])
+        likely = sorted((link for link in links if round(link[1], 6)), key=lambda link: -link[1])
         likely = likely[: max(ROWS_SHOWN, sum(p >= 0.5 for _, p in links))]
         sections = [
             Section(
@@ -208,7 +210,7 @@ class Posterior(Distribution):
                 "Links"
                 + (f" (the best {len(likely)} of {len(links):,})" if len(links) > len(likely) else ""),
                 ("probability", "link"),
-                [(f"{p:.6f}", link) for link, p in likely if likely[0][1]],
+                [(f"{p:.6f}", link) for link, p in likely],
             ),
             Section(
                 "Unknown parameters",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from whyworlds.core.beliefs import Belief, Section
+from whyworlds.core.beliefs.graph_scores import edge_f1, shape
 from whyworlds.core.beliefs.rule_scores import hidden_aliases, key, rule_scores
 from whyworlds.core.conditions import show_context
 from whyworlds.core.rules import Rule
@@ -20,7 +21,12 @@ class Rules(Belief):
         return {"rules": [rule.report() for rule in self.rules]}
 
     def score(self, truth: Truth) -> dict[str, float]:
-        return rule_scores(self.rules, truth)
+        scores = rule_scores(self.rules, truth)
+        if truth.rules is None and truth.edges is not None:
+            direct = (rule for rule in self.rules if not (rule.implied or rule.prevents))
+            found, _ = shape((cause, rule.effect) for rule in direct for cause in rule.cause)
+            scores["edge_f1"] = edge_f1(found, shape(truth.edges)[0])
+        return scores
 
     def sections(self, truth: Truth) -> Sequence[Section]:
         columns = {
