@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from whyworlds.agents.effective.links import Link
+from whyworlds.agents.effective.memory import NONE
 from whyworlds.agents.effective.rounds import Rounds, rounds
 from whyworlds.agents.effective.timeline import Flags, Ints, Timeline
 from whyworlds.core.delays import Floats
@@ -17,15 +18,17 @@ ODDS = 3.0
 """The nats by which a pattern must beat chance, once the number of patterns tried is allowed for."""
 PROXIMAL = 12
 """With more events than this between cause and effect, a link must beat chance."""
+NEARBY = 4
+"""However short the delay, an effect this many steps late is a near miss."""
 SPARSEST_BEAT = 12
 """An event keeps a beat only if it comes on one beat in this many, or more."""
 
 
 def surprise(successes: ArrayLike, instances: int, expected: ArrayLike) -> Floats:
     """Roughly, minus the log of the chance of so many successes, where `expected` would come by chance."""
-    excess = np.maximum(np.subtract(successes, expected), 0)
-    nats = np.multiply(successes, np.log1p(excess / expected)) - excess * np.less(successes, instances)
-    return np.asarray(nats)
+    hits = np.minimum(successes, instances)
+    excess, misses = np.maximum(hits - expected, 0), instances - hits
+    return np.asarray(hits * np.log1p(excess / expected) - misses * np.log1p(excess / np.maximum(misses, 1)))
 
 
 class Chance:
@@ -46,11 +49,33 @@ class Chance:
             return False
         return (self.quiet(link) and not self.crosses(link, rows[worked])) or self.beaten(link, worked)
 
-    def beaten(self, link: Link, worked: Flags) -> bool:
+    def beaten(self, link: Link, worked: Flags, expected: float = 0) -> bool:
         """Whether the successes are too many for chance, given all the pairs and delays that were tried."""
         delays = 1 + link.delay / (link.high - link.low + self.timeline.step)
-        odds = surprise(int(worked.sum()), len(worked), len(worked) * self.coincidence(link))
+        expected = max(expected, len(worked) * self.coincidence(link))
+        odds = surprise(int(worked.sum()), len(worked), expected)
         return bool(odds > log(delays * len(self.timeline.names) ** 2) + ODDS)
+
+    def scattered(self, link: Link, rows: Ints, worked: Flags) -> bool:
+        """Whether the failures are near misses, so that the successes are just part of a spread of delays."""
+        timeline, successes = self.timeline, int(worked.sum())
+        width, effects = link.high - link.low + timeline.step, timeline.effects(link.effect)
+        reach, failures = width, rows[~worked]
+        while reach <= max(link.delay, NEARBY * width):
+            near = timeline.first(effects, failures, max(1, link.low - reach), link.high + reach)
+            lags = (timeline.tick[near] - timeline.tick[failures])[near != NONE]
+            # Misses that all share one delay are another rule.
+            if len(lags) >= successes and np.ptp(lags) >= width:
+                return not self.beaten(link, worked, len(lags) * width / (2 * reach))
+            reach *= 2
+        return False
+
+    def unremarkable(self, link: Link, causes: int, reached: Flags) -> bool:
+        """Whether, in a busy world, so many `causes` would often precede as many effects by chance."""
+        width = link.high - link.low + self.timeline.step
+        expected = len(reached) * causes * width / self.timeline.duration
+        odds = surprise(int(reached.sum()), len(reached), expected) if expected > ODDS else inf
+        return bool(odds < ODDS) and not self.quiet(link)
 
     def quiet(self, link: Link) -> bool:
         return all(2 * link.delay < self.calm(cause) for cause in link.causes)

@@ -66,6 +66,7 @@ class Inquiry:
             self._sweep(lambda trial: None if trial.crosses else trial.joint, trusting)
             if not self._look_again():
                 break
+        self._sweep(lambda trial: trial.changed if trial.supplants else None, trusting)
         self._sweep(lambda trial: self._single(trial) if trial.crosses else None, trusting)
         self._sweep(lambda trial: trial.joint, trusting)
         self._sweep(lambda trial: trial.steady or trial.changed, trusting)
@@ -116,7 +117,11 @@ class Inquiry:
     def _promising(self, trial: Trial, trusting: bool) -> bool:
         if self._fruitless[self._stateful(trial.link)] >= FRUITLESS and not trial.worked.all():
             return False
-        if not (trial.reaches & self._unexplained).any() or trial.farfetched:
+        # Most links only echo the account so far, and meet what it leaves unexplained by chance.
+        reached = trial.reaches[self._unexplained]
+        if not reached.any() or self._evidence.chance.unremarkable(trial.link, len(trial.rows), reached):
+            return False
+        if trial.farfetched:
             return False
         return not trial.scheduled or (trusting and bool(trial.worked.all() or trial.reaches.all()))
 
@@ -135,9 +140,8 @@ class Inquiry:
         if not (finding and finding.verdict.needed and not trial.known and (joint := trial.joint)):
             return finding
         ours, theirs = finding.verdict, joint.verdict
-        close = len(theirs.names) < len(ours.names) and self._evidence.trial(joint.link).in_step
         plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*trial.link.causes})
-        return None if plain and (close or theirs.gain > max(ours.gain, 2 * ours.gain)) else finding
+        return None if plain and theirs.gain > max(ours.gain, 2 * ours.gain) else finding
 
     def _apart(self, trial: Trial) -> Finding | None:
         """A chain and a short cut may end together, and then each seems to work outside its context."""

@@ -75,17 +75,17 @@ class Outcomes:
         return inexact or chance.remote(self.link, rows)
 
     @cached_property
+    def supplants(self) -> bool:
+        """Whether the link began to work only once something else had ceased, as a rule's successor does.
+
+        On a beat, its late start could otherwise be read as a delay of several rounds.
+        """
+        return bool(self.successes) and not self.crosses and self._timeline.ceased(self.rows[self.worked][0])
+
+    @cached_property
     def unordered(self) -> bool:
         """Within a tick nothing shows which came first, unless the cause was forced."""
         return self.link.high == 0 and not self._timeline.forced[self.rows].any()
-
-    @cached_property
-    def in_step(self) -> bool:
-        """Whether the causes came close together, and equally far apart at every success."""
-        timeline, rows = self._timeline, self.rows[self.worked]
-        firsts = np.min([timeline.tick[timeline.latest(timeline.rows(x), rows)] for x in self.link.causes], 0)
-        spans = timeline.tick[rows] - firsts
-        return self.link.within <= self.link.delay and bool(np.ptp(spans) <= timeline.slack(spans[:1])[0])
 
     def _doubtful(self, verdict: Verdict) -> bool:
         """Whether the verdict could be chance, for all that it fits."""
@@ -94,7 +94,7 @@ class Outcomes:
             return not telling or verdict.since is not None or self.scheduled
         if telling or self.worked.all():
             return False
-        if verdict.gain < STRAINED:
+        if verdict.gain < STRAINED or self._chance.scattered(self.link, self.rows, self.worked):
             return True
         # A state is often set on the way to something else, and then only seems to bring it about.
         setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)

@@ -10,7 +10,7 @@ from whyworlds.agents.effective.findings import Finding
 from whyworlds.agents.effective.inquiry import Inquiry
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
-from whyworlds.agents.effective.staging import staging
+from whyworlds.agents.effective.staging import consequences, staging
 from whyworlds.agents.effective.trials import Evidence
 
 MOST_IMPLIED = 256
@@ -52,10 +52,16 @@ def review(evidence: Evidence, since: int) -> Review:
     found = _partners_unlinked([finding for finding in found if finding.link not in staged])
     # What a rule has left behind often goes with the true context, by accident of the order of events.
     sets = timeline.memory.sets
-    made = involved(found, sets)
-    found = [evidence.trial(finding.link).doing_without(finding, made) for finding in found]
+    made = {sets[effect] for effect in consequences(found, sets) if effect in sets}
+    touched = involved(found, sets)
+
+    def plainest(finding: Finding) -> Finding:
+        trial = evidence.trial(finding.link)
+        return trial.doing_without(trial.doing_without(finding, made), touched)
+
+    found = list(map(plainest, found))
     direct = [finding for finding in found if not finding.spare]
-    implied = [evidence.trial(each.link).doing_without(each, made) for each in _implied(direct, evidence)]
+    implied = list(map(plainest, _implied(direct, evidence)))
     direct, implied = _rooted(direct, implied)
     links = [finding.link for finding in (*direct, *implied)]
     spare = [each for each in found if each.spare and not any(map(each.link.resembles, links))]

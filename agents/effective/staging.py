@@ -18,11 +18,12 @@ from whyworlds.core.events import Value
 
 def staging(found: Sequence[Finding], evidence: Evidence) -> list[Finding]:
     """The findings that only describe how the scene is set."""
-    props, shown = _scene(found, evidence.timeline)
+    effects = consequences(found, evidence.timeline.memory.sets)
+    props, shown = _scene(found, effects, evidence.timeline)
 
     def describes(finding: Finding) -> bool:
         link = finding.link
-        if not props.isdisjoint(link.causes) and (link.effect in shown or finding.spare):
+        if not (props - effects).isdisjoint(link.causes) and (link.effect in shown or finding.spare):
             return True
         setting = link.effect in props
         if setting and (finding.doubtful or props.issuperset(link.causes)):
@@ -32,7 +33,7 @@ def staging(found: Sequence[Finding], evidence: Evidence) -> list[Finding]:
     return list(filter(describes, found))
 
 
-def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[str]]:
+def _scene(found: Sequence[Finding], effects: set[str], timeline: Timeline) -> tuple[set[str], set[str]]:
     """The events that set the scene, and the causes that are then shown."""
     contexts = {name for finding in found for name in finding.verdict.names}
     sets = timeline.memory.sets
@@ -40,7 +41,9 @@ def _scene(found: Sequence[Finding], timeline: Timeline) -> tuple[set[str], set[
     values = defaultdict(list)
     for label in settings:
         values[sets[label]].append(label)
-    resets = _resets(found, sets, settings)
+    # A reset undoes an effect and is none itself, as when a lit lamp is turned off.
+    made = {sets.get(effect) for effect in effects}
+    resets = {label for label in settings if sets[label] in made and label not in effects}
     causes = {cause for finding in found for cause in finding.link.causes} - resets
     heralds = {state: shown for state in values if (shown := _heralded(timeline, values[state], causes))}
     # What follows each reading of a measurement, or each flip of one switch, may well be its effect.
@@ -65,12 +68,13 @@ def _clicks(timeline: Timeline, labels: Sequence[str], followers: set[str]) -> b
     return seldom and flips and not timeline.repeats(np.sort(rows)[-SAMPLE:])
 
 
-def _resets(found: Sequence[Finding], sets: Mapping[str, str], settings: Sequence[str]) -> set[str]:
-    """The settings that undo an effect and are none themselves, as when a lit lamp is turned off."""
+def consequences(found: Sequence[Finding], sets: Mapping[str, str]) -> set[str]:
+    """What surely follows, in one step or more, from causes that set no state."""
     links = [finding.link for finding in found if not finding.doubtful]
-    effects = {link.effect for link in links if sets.keys().isdisjoint(link.causes)}
-    states = {sets.get(effect) for effect in effects}
-    return {label for label in settings if sets[label] in states and label not in effects}
+    effects: set[str] = set()
+    while more := {x.effect for x in links if all(c in effects or c not in sets for c in x.causes)} - effects:
+        effects |= more
+    return effects
 
 
 def _heralded(timeline: Timeline, labels: Sequence[str], causes: set[str]) -> set[str]:

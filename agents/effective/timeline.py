@@ -106,6 +106,10 @@ class Timeline:
         firsts = np.searchsorted(self._keys, self._episode[rows] * self._stride)
         return np.asarray(self.tick[rows] - self._ticks[firsts])
 
+    def ceased(self, row: int) -> bool:
+        """Whether some event that recurred before this row has not come since."""
+        return any(len(rows) > 1 and rows[-1] < row for rows in self._rows)
+
     def longest_episode(self) -> Ints:
         """Its events, without the set-up."""
         episodes = self._episode[self._order]

@@ -17,6 +17,7 @@ from whyworlds.agents.effective.timeline import Ints, Timeline
 from whyworlds.agents.effective.verdicts import (
     OLDER,
     RECENT,
+    STRAINED,
     Hearing,
     Instance,
     Table,
@@ -145,8 +146,8 @@ class Trial(Outcomes):
         kept = self.known and verdict is self.known.verdict
         if kept or verdict.strays or verdict.since is not None or states.isdisjoint(verdict.names):
             return finding
-        other = self._hearing.avoiding(states).steady(0)
-        if not other or not other.names & states < verdict.names & states:
+        other = self._hearing.without(states).steady(0)
+        if not other or other.gain < min(0, verdict.gain) + STRAINED:
             return finding
         return replace(finding, verdict=other)
 

@@ -99,8 +99,10 @@ class Hearing:
         self.searched = False
         """Whether it took a search for a context."""
 
-    def avoiding(self, states: Collection[str]) -> "Hearing":
-        return Hearing(self.history, self._table, {*self._incidental, *states}, self._least)
+    def without(self, names: Collection[str]) -> "Hearing":
+        """The same instances, as if these states had not been seen."""
+        rest = [{name: seen[name] for name in seen if name not in names} for seen in self._table.states]
+        return Hearing(self.history, Table(rest), self._incidental, self._least)
 
     def steady(self, coincidence: float, thorough: bool = False) -> Verdict | None:
         """One context for the whole history. `coincidence` is the chance of a success that is none.
@@ -112,7 +114,7 @@ class Hearing:
         exact = self._context(self._all)
         best = exact and self._verdict(self._all, exact)
         failures = self._all ^ self._worked
-        if coincidence * failures.bit_count() > 0.05 and coincidence < 0.5 and (not exact or len(exact) > 1):
+        if coincidence * failures.bit_count() > 0.05 and coincidence < 1 and (not exact or len(exact) > 1):
             belied = self._worked & sum(group for group in self._table.alike if group & failures)
             tries = [self._context(self._all ^ belied)] if 0 < belied < self._worked else []
             if thorough:
@@ -168,7 +170,7 @@ class Hearing:
         """Contexts from ever longer stretches of the latest instances, and from the earliest."""
         yield self._instances(self._all), [()]
         stretches = [
-            self._from(self._count - length) for length in (4, 8, 16, 32, 128) if length < self._count
+            self._from(self._count - length) for length in (3, 4, 8, 16, 32, 128) if length < self._count
         ]
         for stretch in stretches:
             if self._worked & stretch:

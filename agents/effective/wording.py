@@ -45,7 +45,10 @@ def rules(review: Review, sets: Mapping[str, str], clock: Clock) -> list[Rule]:
             needed_by[name].add(finding.link.causes)
     written: dict[object, Rule] = {}
     direct = [finding for finding in review.direct if not finding.spare or stands(finding)]
-    for index, finding in enumerate([*direct, *review.implied]):
+    # An effect that never fails to herald another may be the middle of a chain, as well as its sibling.
+    certain = {finding.link.effect for finding in firm if not finding.verdict.needed}
+    heralds = [x for x in review.direct if x.spare and x.link.effect not in certain and not stands(x)]
+    for index, finding in enumerate([*direct, *review.implied, *heralds]):
         link = finding.link
         others = {name for name, users in needed_by.items() if link.causes not in users}
         own = {sets.get(cause) for cause in link.causes}
