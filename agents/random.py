@@ -18,7 +18,7 @@ class Random(Agent, kind="random"):
     def act(self, now: int) -> Action | None:
         actions = self.briefing.description.actions
         self.done = not actions
-        return Action(actions[self.rng.integers(len(actions))]) if actions else None
+        return Action(actions[int(self.rng.integers(len(actions)))]) if actions else None
 
     def believe(self, now: int) -> Sequence[Belief]:
         return ()
