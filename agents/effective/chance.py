@@ -20,6 +20,8 @@ PROXIMAL = 12
 """With more events than this between cause and effect, a link must beat chance."""
 NEARBY = 4
 """However short the delay, an effect this many steps late is a near miss."""
+BRIEF = 4
+"""A link that fits into a round more often than this is no pause between rounds."""
 SPARSEST_BEAT = 12
 """An event keeps a beat only if it comes on one beat in this many, or more."""
 
@@ -37,10 +39,10 @@ class Chance:
         self._calm: dict[str, float] = {}
         self._beats: dict[str, int] = {}
 
-    def coincidence(self, link: Link, beat: bool = True) -> float:
-        """The chance that the effect is on time for no reason, on a `beat` if there is one."""
+    def coincidence(self, link: Link) -> float:
+        """The chance that the effect is on time for no reason, on a beat if there is one."""
         timeline = self.timeline
-        width = max(link.high - link.low + timeline.step, beat * self.beat(link))
+        width = max(link.high - link.low + timeline.step, self.beat(link))
         return min(1.0, max(1, len(timeline.rows(link.effect))) * width / timeline.duration)
 
     def stands_out(self, link: Link, rows: Ints, worked: Flags) -> bool:
@@ -90,7 +92,8 @@ class Chance:
 
     def crosses(self, link: Link, rows: Ints) -> bool:
         """Whether the link reaches from one round of a schedule into another."""
-        if not (len(rows) and (beat := self.beat(link))):
+        # The first round may lack its opening events, so a short link may only seem to reach back from it.
+        if not (len(rows) and 0 < (beat := self.beat(link)) <= BRIEF * (link.high + link.within)):
             return False
         phase = (int(self.timeline.age(rows[-1:])[0]) - (self._rounds.start if self._rounds else 0)) % beat
         return phase + link.high >= beat or phase < link.within

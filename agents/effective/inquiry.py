@@ -135,13 +135,22 @@ class Inquiry:
         return link.causes[0] in self._timeline.memory.sets
 
     def _single(self, trial: Trial) -> Finding | None:
-        """The link by itself, unless a missing partner explains its failures better than a context does."""
+        """The link by itself, unless a conjunction explains the same occurrences better."""
         finding = trial.steady
-        if not (finding and finding.verdict.needed and not trial.known and (joint := trial.joint)):
+        if not finding or trial.known:
             return finding
-        ours, theirs = finding.verdict, joint.verdict
-        plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*trial.link.causes})
-        return None if plain and theirs.gain > max(ours.gain, 2 * ours.gain) else finding
+        rivals = [trial] if finding.verdict.needed else []
+        if finding.doubtful or finding.verdict.gain < 0:
+            nearest = self._evidence.trial(self._links[0])
+            rivals += [nearest] if nearest.stands_out and nearest.reaches[trial.reaches].all() else []
+        return None if any(self._outdone(finding, rival) for rival in rivals) else finding
+
+    def _outdone(self, finding: Finding, rival: Trial) -> bool:
+        """Whether the rival, with partners that set no state, does much better than the finding."""
+        if not (joint := rival.joint):
+            return False
+        plain = self._timeline.memory.sets.keys().isdisjoint({*joint.link.causes} - {*rival.link.causes})
+        return plain and joint.verdict.gain > max(finding.verdict.gain, 2 * finding.verdict.gain)
 
     def _apart(self, trial: Trial) -> Finding | None:
         """A chain and a short cut may end together, and then each seems to work outside its context."""

@@ -5,7 +5,7 @@ from math import inf, log
 
 import numpy as np
 
-from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance, surprise
+from whyworlds.agents.effective.chance import ODDS, SAMPLE, Chance
 from whyworlds.agents.effective.findings import Finding
 from whyworlds.agents.effective.links import Link
 from whyworlds.agents.effective.memory import NONE
@@ -87,21 +87,19 @@ class Outcomes:
         """Within a tick nothing shows which came first, unless the cause was forced."""
         return self.link.high == 0 and not self._timeline.forced[self.rows].any()
 
-    def _doubtful(self, verdict: Verdict) -> bool:
+    def _doubtful(self, verdict: Verdict, causes: tuple[str, ...]) -> bool:
         """Whether the verdict could be chance, for all that it fits."""
         telling = verdict.gain > 2 * log(len(self._timeline.names)) + ODDS
         if not self.stands_out:
             return not telling or verdict.since is not None or self.scheduled
         if telling or self.worked.all():
             return False
-        if verdict.gain < STRAINED or self._chance.scattered(self.link, self.rows, self.worked):
-            return True
         # A state is often set on the way to something else, and then only seems to bring it about.
-        setting = not self._timeline.memory.sets.keys().isdisjoint(self.link.causes)
-        expected = len(self.rows) * self._chance.coincidence(self.link, beat=False)
-        if setting and surprise(self.successes, len(self.rows), expected) < 1:
+        setting = not self._timeline.memory.sets.keys().isdisjoint(causes)
+        if verdict.gain < STRAINED or (setting and verdict.since is None):
             return True
-        return (setting or verdict.gain < 0) and self._chance.rivalled(self.link, self.rows, self.worked)
+        instances = self.link, self.rows, self.worked
+        return self._chance.scattered(*instances) or (verdict.gain < 0 and self._chance.rivalled(*instances))
 
     def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
         credited = self._timeline.tick[rows] >= (-inf if verdict.since is None else verdict.since)

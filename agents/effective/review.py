@@ -85,7 +85,9 @@ def _rooted(direct: list[Finding], implied: list[Finding]) -> tuple[list[Finding
     for joint in (finding for finding in direct if len(finding.link.causes) > 1):
         causes = set(joint.link.causes)
         sources = {
-            each.link.causes for each in direct if causes.difference(each.link.causes) == {each.link.effect}
+            each.link.causes
+            for each in direct
+            if causes.difference(each.link.causes) == {each.link.effect} and not each.doubtful
         }
         for chain in implied:
             same = chain.link.effect == joint.link.effect and chain.lags.support == joint.lags.support

@@ -23,8 +23,9 @@ def staging(found: Sequence[Finding], evidence: Evidence) -> list[Finding]:
 
     def describes(finding: Finding) -> bool:
         link = finding.link
-        if not (props - effects).isdisjoint(link.causes) and (link.effect in shown or finding.spare):
-            return True
+        if not props.isdisjoint(link.causes) and (link.effect in shown or finding.spare):
+            # One value of a state may be a true effect, and go on to make all the difference.
+            return not (effects.issuperset(link.causes) and evidence.trial(link).reaches.all())
         setting = link.effect in props
         if setting and (finding.doubtful or props.issuperset(link.causes)):
             return True

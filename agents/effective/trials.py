@@ -170,7 +170,7 @@ class Trial(Outcomes):
         verdict = finding.verdict._replace(
             cost=finding.verdict.cost + choice, gain=finding.verdict.gain + saved
         )
-        return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict))
+        return replace(finding, verdict=verdict, doubtful=self._doubtful(verdict, finding.link.causes))
 
     @cached_property
     def _fresh(self) -> slice:
@@ -213,7 +213,7 @@ class Trial(Outcomes):
             counted = self.worked & self._credited(verdict, self.rows)
             lags, company = Lags().plus(self._lags(counted)), self._company(counted)
             finding = Finding(self.link, verdict, lags, self._history, company, False)
-        return replace(finding, doubtful=self._doubtful(verdict))
+        return replace(finding, doubtful=self._doubtful(verdict, self.link.causes))
 
     def _extended(self, known: Finding, verdict: Verdict) -> Finding:
         counted = np.zeros_like(self.worked)
