@@ -14,6 +14,7 @@ from whyworlds.agents.statistical.findings import Findings
 from whyworlds.agents.statistical.hidden import HiddenCause, hidden_causes
 from whyworlds.agents.statistical.intensity import Intensity
 from whyworlds.agents.statistical.links import links
+from whyworlds.agents.statistical.meetings import conjunctions, meetings
 from whyworlds.agents.statistical.prevention import Prevention
 from whyworlds.agents.statistical.refinement import Refinement
 from whyworlds.agents.statistical.screen import Screen
@@ -79,7 +80,9 @@ class Discovery:
         coincidences = Coincidences(self._timeline)
         for search in searches:
             Refinement(search).run(coincidences)
-        return hidden_causes(self._models, self._neighbours)
+        conjoined = conjunctions(self._models, self._neighbours)
+        self._together = meetings(conjoined, self._neighbours)
+        return hidden_causes(self._models, self._neighbours, conjoined)
 
     def _decluster(self) -> None:
         """Let the background follow only those events that no rule explains."""
@@ -130,4 +133,5 @@ class Discovery:
         ]
 
     def findings(self) -> Findings:
-        return Verdict(self._timeline, self._required, self._hidden).findings(self._models, self._preventions)
+        verdict = Verdict(self._timeline, self._required, self._hidden, self._together)
+        return verdict.findings(self._models, self._preventions)

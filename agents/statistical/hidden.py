@@ -1,6 +1,6 @@
 """Posits hidden common causes, from the triples of events that call for one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 from statistics import median
@@ -10,6 +10,7 @@ import numpy as np
 from whyworlds.agents.statistical.arrays import Ints, Mask, count_between
 from whyworlds.agents.statistical.intensity import Intensity, Term
 from whyworlds.agents.statistical.links import FIRM, Neighbours, Offset, Offsets, triples, unexplained
+from whyworlds.agents.statistical.meetings import Conjunction
 from whyworlds.agents.statistical.triples import LEAST_POWER, PLAIN, Yield, common_cause
 
 INCIDENTAL = 0.2
@@ -72,15 +73,18 @@ class HiddenCause:
         return len(causes) > 1 or abs(term.kernel.mean - (middle - centre)) <= slack
 
 
-def hidden_causes(models: Mapping[int, Intensity], neighbours: Neighbours) -> list[HiddenCause]:
+def hidden_causes(
+    models: Mapping[int, Intensity], neighbours: Neighbours, conjoined: Sequence[Conjunction]
+) -> list[HiddenCause]:
     causes: list[HiddenCause] = []
     tried = set()
+    visible = {(cause, effect) for joint, effect in conjoined for cause in joint}
     for offsets, closed in triples(neighbours):
         trio = sorted({a for a, _ in offsets})
         if (key := frozenset(offsets.items())) in tried or not models.keys() >= set(trio):
             continue
         tried.add(key)
-        if found := _posit([models[member] for member in trio], offsets, closed):
+        if visible.isdisjoint(offsets) and (found := _posit([models[z] for z in trio], offsets, closed)):
             for known in list(causes):
                 if found.agrees(known) and _together(models, found, known):
                     causes.remove(known)

@@ -14,6 +14,8 @@ _FLANKS = np.array([0.125, 0.375, 0.875, 1.875, 3.875, 7.875])
 """The edges of a histogram's outer bins, in widths of its core."""
 _TAIL_EVIDENCE = 2.5
 _GRID = 32
+FINE = 100
+"""Beyond this many steps, a step more or less in a lag is the rounding of two timestamps."""
 Window = tuple[float, float]
 Law = Callable[[Floats, Floats, Floats], Floats]
 """From lags, their logarithms and their shares to the log density, up to a constant, that fits them best."""
@@ -73,6 +75,11 @@ class Kernel:
         """Whether the effect follows with no wait to speak of."""
         return self.decays or self.core[0] < 0.2 * self.core[1]
 
+    @property
+    def exact(self) -> bool:
+        """Whether its delays differ by rounding alone."""
+        return bool(self.edges[0] >= FINE and self.edges[-1] - self.edges[0] <= 3)
+
     @cached_property
     def scale_free(self) -> bool:
         """Whether its delays spread over orders of magnitude, as among the symptoms of one incident."""
@@ -130,8 +137,11 @@ class Lags:
     def histogram(self, core: Window) -> tuple[Kernel, float]:
         """A kernel of any shape around `core`, and the number of events that it explains."""
         low, high = core
+        # All exact delays get one width, or a relative whose lags happened to round alike would fit better.
+        if exact := low > FINE and high - low <= 2 and self.span[0] < low and low + 2 <= self.span[1]:
+            core = low, high = low - 1, low + 2
         inside = np.sort(self.lags[(self.lags >= low) & (self.lags < high)])
-        parts = int(min(max(len(inside) ** 0.5 / 4, 1), 6))
+        parts = 1 if exact else int(min(max(len(inside) ** 0.5 / 4, 1), 6))
         flanks = np.ceil(_FLANKS * (high - low))
         inner = inside[np.arange(1, parts) * len(inside) // parts]
         edges = np.unique(np.concatenate([low - flanks, core, inner, high + flanks]).clip(*self.span))

@@ -17,6 +17,7 @@ from whyworlds.agents.statistical.arrays import (
     within,
 )
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
+from whyworlds.agents.statistical.kernel import FINE
 from whyworlds.agents.statistical.narrowing import narrower
 
 MOST_GHOSTS = 40_000
@@ -147,9 +148,12 @@ class Prevention:
             return None
         events = np.sort(self._latest(trigger, self._model.times)[1])
         due = running[ages.searchsorted(edges, "right")] / running[-1]
-        seen = events.searchsorted(edges, "right")
         low, high = np.triu_indices(len(edges), 1)
-        gains = np.log1p(-POWERS) * (seen[high] - seen[low])[:, None]
+        # Rounding can put an exact rule's ghosts on one side of an edge, and its events on the other.
+        slack = 3 * (edges > FINE)
+        seen = events.searchsorted(edges + slack, "right")[high]
+        seen -= events.searchsorted(edges - slack, "right")[low]
+        gains = np.log1p(-POWERS) * seen[:, None]
         gains -= len(events) * np.log1p(-POWERS * (due[high] - due[low])[:, None])
         gains *= self._independent
         # Most of the prior is on windows that open at once.
@@ -157,7 +161,7 @@ class Prevention:
         gains += np.log(prior)[:, None]
         best, power = divmod(int(gains.argmax()), len(POWERS))
         share = due[high[best]] - due[low[best]]
-        if seen[high[best]] - seen[low[best]] > 0.87 * share * len(events):
+        if seen[best] > 0.87 * share * len(events):
             return None
         # The window ends just before one of the events that came.
         ends = (

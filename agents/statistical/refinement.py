@@ -8,7 +8,7 @@ import numpy as np
 
 from whyworlds.agents.statistical.coincidence import Coincidences
 from whyworlds.agents.statistical.intensity import FAINT, Term, Trigger
-from whyworlds.agents.statistical.narrowing import Trials, best_prefix, narrower
+from whyworlds.agents.statistical.narrowing import MOST_CAUSES, Trials, best_prefix, narrower
 from whyworlds.agents.statistical.search import LEAST_SUPPORT, Search
 
 MOST_PARTNERS = 4
@@ -35,6 +35,8 @@ class Refinement:
             self._conjoin(trigger)
         if not model.turbulent:
             self._pair_up(coincidences.reach)
+            for term in list(model.terms):
+                self._complete(term, coincidences.reach)
         for term in list(model.terms):
             if len(term.trigger.causes) > 1 and term in model.terms:
                 self._swap(term)
@@ -105,6 +107,20 @@ class Refinement:
                 longest = max(term.kernel.central(0.9)[1] for term in halves) + 1
                 trigger = Trigger(tuple(sorted(causes)), within)
                 self._narrow(self._attempt(list(halves), trigger, longest, model.likelihood))
+
+    def _complete(self, term: Term, within: float) -> None:
+        """A weak rule with a loose delay may cover both orders of a conjunction, and hide the other cause."""
+        model = self._model
+        for partner in self._partners:
+            causes, kernel = term.trigger.causes, term.kernel
+            weak = term.power < WEAK or len(causes) > 1
+            if not weak or term not in model.terms or len(causes) == MOST_CAUSES or model.effect in causes:
+                return
+            if partner not in causes:
+                joint = tuple(sorted((*causes, partner)))
+                trigger = replace(term.trigger, causes=joint, within=term.trigger.within or within)
+                bar = model.likelihood + log(len(model.timeline.labels)) + WORTHWHILE - kernel.cost
+                term = self._attempt([term], trigger, kernel.central(0.9)[1] + 1, bar) or term
 
     def _swap(self, term: Term) -> None:
         """A conjunction may have been built on a relative of a true cause, or have one cause too many."""

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, count_between, runs, sample, surprise
@@ -14,6 +15,8 @@ TIERS = ((4, 32), (32, 64), (256, 64), (2048, 256))
 """How many events ahead each histogram of lags reaches, and its number of bins."""
 BUDGET, LEAST_BUDGET = 5_000_000, 80_000
 """The pairs of events that a tier may count, in all and at least for each cause. Beyond that, it samples."""
+CELLS_A_PAIR, MOST_CELLS = 64, 30_000_000
+"""How many cells of a table of counts are summed in the time that one pair takes, and the largest table."""
 PROMISING = 9.0
 PEAKS = 3
 CROWD = 8
@@ -40,12 +43,14 @@ class Screen:
         self.shortfalls: dict[int, list[tuple[float, int]]] = defaultdict(list)
         """For each effect, the types after which it is rare, the plainest first."""
         self._tiers: dict[float, int] = {}
+        self._cells: dict[float, NDArray[np.uint16]] = {}
         # Where events come in clusters, the usual gap between them is far below the mean.
         usual = min(max(float(np.median(np.diff(timeline.time, prepend=0))), 1), timeline.gap)
         finer = [
             (4 / 16**level, 32)
             for level in range(int(np.log(timeline.gap / usual) / np.log(16) + 0.7), 0, -1)
         ]
+        self._clustered = bool(finer)
         for ahead, bins in (*finer, *TIERS):
             reach = min(timeline.gap * min(ahead, 128 * len(timeline.labels)), timeline.longest)
             self._tiers[float(np.ceil(reach / bins))] = bins
@@ -54,6 +59,7 @@ class Screen:
         }
         for cause in range(len(timeline.labels)):
             self._follow(cause)
+        self._cells.clear()
         for leads in self.leads.values():
             leads.sort(reverse=True)
         for shortfalls in self.shortfalls.values():
@@ -99,20 +105,38 @@ class Screen:
         reach = min(width * bins, 2 * timeline.longest)
         probe = timeline.time[rows[sample(len(rows), 64)]]
         ahead = (self._time.searchsorted(probe + reach) - self._time.searchsorted(probe)).mean()
-        rows = rows[sample(len(rows), int(max(BUDGET / max(types, 25), LEAST_BUDGET) / (ahead + 8)) + 1)]
+        budget, cells = max(BUDGET / max(types, 25), LEAST_BUDGET), types * bins / CELLS_A_PAIR
+        compact = timeline.closes[-1] * types < min(width * MOST_CELLS, width * 64 * len(self._time))
+        # Among clusters, more cases only sharpen the chance meetings of one cluster with another.
+        coarse = compact and not self._clustered and len(rows) * ahead > 2 * budget and 4 * cells < ahead
+        rows = rows[sample(len(rows), int(budget / ((cells if coarse else ahead) + 8)) + 1)]
         times = timeline.time[rows]
-        first = self._time.searchsorted(times)
-        sizes = self._time.searchsorted(times + reach) - first
-        later = runs(first, sizes)
-        cells = ((self._time[later] - times.repeat(sizes)) / width).astype(np.int64)
-        cells += self._type[later] * bins
-        counts = np.bincount(cells, minlength=types * bins).reshape(types, bins)
+        counts = self._by_cells(times, width, bins) if coarse else self._by_pairs(times, width, bins)
         counts[cause, 0] -= (~timeline.forced[rows]).sum()
         room = np.sort(timeline.closes[timeline.stream[rows]] + 0.5 - times)
         edges = np.arange(bins + 1) * width
         ended = room.searchsorted(edges)
         watched = np.append(0, room.cumsum())[ended] + (len(room) - ended) * edges
         return counts, np.diff(watched), len(rows)
+
+    def _by_pairs(self, times: Floats, width: float, bins: int) -> Ints:
+        first = self._time.searchsorted(times)
+        sizes = self._time.searchsorted(times + min(width * bins, 2 * self._timeline.longest)) - first
+        later = runs(first, sizes)
+        cells = ((self._time[later] - times.repeat(sizes)) / width).astype(np.int64)
+        cells += self._type[later] * bins
+        return np.bincount(cells, minlength=len(self._timeline.labels) * bins).reshape(-1, bins)
+
+    def _by_cells(self, times: Floats, width: float, bins: int) -> Ints:
+        """Lags to within half a bin, which is so much cheaper that a long, loose delay gets all its cases."""
+        if width not in self._cells:
+            shape = int(self._timeline.closes[-1] / width) + bins + 2, len(self._timeline.labels)
+            self._cells[width] = np.zeros(shape, np.uint16)
+            np.add.at(self._cells[width], ((self._time / width).astype(np.int64), self._type), 1)
+        ahead = sliding_window_view(self._cells[width], bins, axis=0).swapaxes(1, 2)
+        counts: Ints = ahead[np.rint(times / width).astype(np.int64)].sum(0, np.uint32).T.astype(np.int64)
+        counts[:, :1] = self._by_pairs(times, width, 1)  # or what came just before would seem to follow
+        return counts
 
 
 def _clump(times: Floats, width: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from whyworlds.agents.statistical.arrays import TINY, Floats, count_between, sample
 from whyworlds.agents.statistical.intensity import FAINT, Intensity, Term, Trigger
 from whyworlds.agents.statistical.kernel import Window
+from whyworlds.agents.statistical.mixture import maximise
 from whyworlds.agents.statistical.screen import Lead
 
 MOST_LEADS = 32
@@ -19,6 +20,7 @@ RIVAL = 0.4
 """Leads with this share of the best one's score all get their chance before any is explained away."""
 SPENT = 1.3
 """In standard errors."""
+LOOSE = 0.4
 FIRM = 0.25
 """A delayed peak with this power needs no comparison with a decay."""
 
@@ -54,9 +56,7 @@ class Search:
         for lead in leads:
             if not any(_covers(term, lead) for term in (*model.terms, *fresh)):
                 offer = self._offer(lead)
-                if offer and (
-                    self._margin(offer, offer.gain(model.rate)) > 0 or self._unmet(lead.cause, fresh)
-                ):
+                if offer and (self._margin(offer, self._gain(offer)) > 0 or self._unmet(lead.cause, fresh)):
                     fresh.append(offer)
                     if not offer.kernel.prompt:  # should it be explained away, look again at what is left
                         del self._offers[lead]
@@ -64,6 +64,15 @@ class Search:
             model.terms += fresh
             self.prune()
         return any(term in model.terms for term in fresh)
+
+    def _gain(self, offer: Term) -> float:
+        """A long, loose delay reaches most events, so it gains only as the other terms make way for it."""
+        rate = self.model.rate
+        if offer.kernel.prompt or self.model.turbulent or (offer.column > 0).mean() < LOOSE:
+            return offer.gain(rate)
+        return maximise(np.array([rate / len(rate), offer.column]), np.array([len(rate), offer.support]))[
+            1
+        ] - (float(np.log(rate).sum()) - len(rate))
 
     def _offer(self, lead: Lead) -> Term | None:
         """The term that a lead suggests. Its shape is fitted once, and only its weight thereafter."""

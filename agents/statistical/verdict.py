@@ -26,8 +26,14 @@ def prevents(timeline: Timeline, preventer: Preventer, effect: int) -> bool:
 
 
 class Verdict:
-    def __init__(self, timeline: Timeline, required: Collection[Edge], hidden: Sequence[HiddenCause]) -> None:
-        self._timeline, self._required, self._hidden = timeline, required, hidden
+    def __init__(
+        self,
+        timeline: Timeline,
+        required: Collection[Edge],
+        hidden: Sequence[HiddenCause],
+        together: Collection[Edge],
+    ) -> None:
+        self._timeline, self._required, self._hidden, self._together = timeline, required, hidden, together
 
     def findings(self, models: Mapping[int, Intensity], preventions: Mapping[int, Prevention]) -> Findings:
         labels, time = self._timeline.labels, self._timeline.duration * self._timeline.unit
@@ -57,9 +63,8 @@ class Verdict:
             support = 0.0
             if self._is_required(term, effect) or (borrowed < term.support and self._believed(model, term)):
                 support = max(supports[term] - borrowed, 0)
-                low, high = term.kernel.central(1 - 2 * TAIL)
                 counts = support, term.trials * share, model.loss([term])
-                finding = self._finding(term.trigger, effect, (low, term.kernel.mean, high), *counts)
+                finding = self._finding(term.trigger, effect, _delay(model, term), *counts)
                 rules.append(
                     replace(finding, burst=term.bursts(effect) and not self._is_required(term, effect))
                 )
@@ -84,6 +89,8 @@ class Verdict:
     def _believed(self, model: Intensity, term: Term) -> bool:
         trigger, effect = term.trigger, model.effect
         if trigger.until < np.inf or _polled(model, term) or _in_step(model, term):
+            return False
+        if term.kernel.prompt and all((cause, effect) in self._together for cause in trigger.causes):
             return False
         if effect in self._timeline.sets and _same_thing(self._timeline, trigger, effect):
             # A sensor is read again and a state changes back; only a timer makes that a rule.
@@ -116,6 +123,15 @@ class Verdict:
         for effect, delay in sorted(cause.delays().items()):
             counts = trials * cause.power(effect), trials, evidence / len(cause.powers)
             yield replace(self._finding(Trigger(()), effect, delay, *counts), causes=(name,))
+
+
+def _delay(model: Intensity, term: Term) -> tuple[float, float, float]:
+    """The mean between the ends of the central 95%. An exact kernel is wider than the lags in it."""
+    kernel = term.kernel
+    if kernel.exact and len(lags := model.lags(term.trigger, term.rows, *kernel.core)[2]):
+        return (usual := float(np.median(lags))), usual, usual
+    low, high = kernel.central(1 - 2 * TAIL)
+    return low, kernel.mean, high
 
 
 def _same_thing(timeline: Timeline, trigger: Trigger, effect: int) -> bool:
