@@ -72,10 +72,13 @@ class Discovery:
         orient(self._searches, self._required)
         self._decluster()
         edges = {(term.trigger.causes, e) for e, model in self._models.items() for term in model.terms}
+        # Only in a log of incidents does each edge make the next much likelier.
+        incidents = 3 * sum(model.turbulent for model in self._models.values()) > len(self._models)
         for search in searches:
-            search.prompt_price = 2 * self._odds(len(edges)) + 1
+            search.prompt_price = max(2 * self._odds(len(edges)) + 1, 0 if incidents else search.price - 3)
             search.grow(search.leads)
             search.reshape()
+            search.sharpen()
         orient(self._searches, self._required)
         coincidences = Coincidences(self._timeline)
         for search in searches:

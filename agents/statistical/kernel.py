@@ -80,6 +80,17 @@ class Kernel:
         """Whether its delays differ by rounding alone."""
         return bool(self.edges[0] >= FINE and self.edges[-1] - self.edges[0] <= 3)
 
+    @property
+    def spike(self) -> Window | None:
+        """A range well clear of lag zero that holds most delays, if it is a small part of the whole."""
+        shares = np.linspace(0, 0.5, 21)
+        lows, highs = self.quantile(shares), self.quantile(shares + 0.5) + 1
+        low, high = (float(bounds[(highs - lows).argmin()]) for bounds in (lows, highs))
+        (first, last), width = self.central(0.98), high - low
+        if last - first < 7 * width or low < 3 * width:
+            return None
+        return low - 2 * width, high + 2 * width
+
     @cached_property
     def scale_free(self) -> bool:
         """Whether its delays spread over orders of magnitude, as among the symptoms of one incident."""

@@ -105,6 +105,19 @@ class Search:
         ends = [lead.high] if lead.low else np.unique(np.ceil(lead.high / np.array([1, 8, 64]))).tolist()
         return all(self.model.excess(lead.cause, lead.low, end) < SPENT for end in ends)
 
+    def sharpen(self) -> None:
+        """Cut off the skirts that a sharp delay has gained from a busy spell, or from another rule's peak."""
+        model = self.model
+        for term in [] if model.turbulent else list(model.terms):
+            spike = term.kernel.spike
+            if spike and (sharp := model.peak(term.trigger, spike, model.without([term]), smooth=True)):
+                terms = [sharp if other is term else other for other in model.terms]
+                swell = term.kernel.edges[0] < spike[0] / 4
+                if swell or model.best(terms) > model.likelihood - term.kernel.cost:
+                    model.terms = terms
+                    self._settled.add(sharp)
+                    model.fit()
+
     def reshape(self) -> None:
         """Fit each kernel again, given all the other terms. Pieces of one peak become one term."""
         model = self.model
@@ -173,6 +186,17 @@ class Search:
     ) -> Term | None:
         span = self._span(trigger, low, high, from_zero)
         term = span and self.model.peak(trigger, span, rest, smooth)
+        if term and term.kernel.prompt and term.power > FIRM and not self.model.turbulent:
+            # The busy spell around a cause can outweigh the sharp peak that stands in it.
+            low, high = term.kernel.core
+            inner = self.model.peak(trigger, (low, high), rest, smooth) if high - low > 16 else None
+            if (
+                inner
+                and not inner.kernel.prompt
+                and inner.power > FIRM
+                and 6 * np.ptp(inner.kernel.core) < high
+            ):
+                return inner
         return None if not term or (term.kernel.prompt and self.later.intersection(trigger.causes)) else term
 
     def _span(self, trigger: Trigger, low: float, high: float, from_zero: bool) -> Window | None:
@@ -236,4 +260,7 @@ def _covers(term: Term, lead: Lead) -> bool:
 def _adjoin(a: Term, b: Term) -> bool:
     (low, high), (start, stop) = a.kernel.central(0.99), b.kernel.central(0.99)
     alike = a.trigger == b.trigger and a.kernel.decays == b.kernel.decays
+    narrow, wide = sorted((high - low + 1, stop - start + 1))
+    if wide > 10 * narrow and any(t.kernel.prompt and t.kernel.central(0.99)[1] >= wide / 2 for t in (a, b)):
+        return False  # a sharp peak would be lost in a swell that starts at once
     return alike and max(low, start) - min(high, stop) <= min(high - low, stop - start) / 2 + 1

@@ -6,10 +6,12 @@ from statistics import median
 
 import numpy as np
 
+from whyworlds.agents.statistical.arrays import count_between
 from whyworlds.agents.statistical.direction import Edge
 from whyworlds.agents.statistical.findings import Finding, Findings
 from whyworlds.agents.statistical.hidden import HiddenCause
 from whyworlds.agents.statistical.intensity import Intensity, Term, Trigger
+from whyworlds.agents.statistical.links import FIRM
 from whyworlds.agents.statistical.matching import matched
 from whyworlds.agents.statistical.prevention import Preventer, Prevention
 from whyworlds.agents.statistical.rhythm import beat
@@ -90,6 +92,8 @@ class Verdict:
         trigger, effect = term.trigger, model.effect
         if trigger.until < np.inf or _polled(model, term) or _in_step(model, term):
             return False
+        if _swell(model, term):
+            return False
         if term.kernel.prompt and all((cause, effect) in self._together for cause in trigger.causes):
             return False
         if effect in self._timeline.sets and _same_thing(self._timeline, trigger, effect):
@@ -137,6 +141,23 @@ def _delay(model: Intensity, term: Term) -> tuple[float, float, float]:
 def _same_thing(timeline: Timeline, trigger: Trigger, effect: int) -> bool:
     sets = timeline.sets
     return all(sets.get(cause, cause) == sets.get(effect, effect) for cause in trigger.causes)
+
+
+def _swell(model: Intensity, term: Term) -> bool:
+    """Whether the cause merely marks a busy spell: most types are common before it, and the effect is too."""
+    timeline, causes = model.timeline, term.trigger.causes
+    if model.turbulent or model.effect in causes or not (term.kernel.prompt or term.power < FIRM):
+        return False
+    times, (low, high) = timeline.time[term.rows], term.kernel.central(0.8)
+    before = times - high - 1, times - low
+    earlier = count_between(model.times, *before).sum()
+    later = count_between(model.times, times + low, times + high + 1).sum()
+    if earlier < 0.4 * later or later - earlier > 4 * (later + earlier) ** 0.5:
+        return False
+    share = len(times) * (high + 1 - low) / timeline.duration
+    others = [each for code, each in enumerate(timeline.times) if code not in (*causes, model.effect)]
+    lifts = [count_between(each, *before).sum() / (share * len(each)) for each in others]
+    return bool(lifts) and bool(np.quantile(lifts, 0.3) > 1.2)
 
 
 def _in_step(model: Intensity, term: Term) -> bool:
