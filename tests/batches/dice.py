@@ -4,13 +4,12 @@ import os
 import re
 import time
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from whyworlds import Agent, Belief, World
 
-_STARTS = count()
+_STARTS = iter(range(10**9))
 
 
 class Dice(World, kind="dice"):

@@ -90,7 +90,7 @@ def test_it_finds_the_cause_under_a_users_theory(agent):
     assert (found["hypotheses"][0]["name"], found["status"]) == ("B", "sure enough")
 
 
-class Restless(Switches, kind="test-restless"):
+class Restless(Switches, kind="test-restless-theory"):
     """Either the lamp flickers by itself, or it does not."""
 
     def hypotheses(self):
@@ -105,7 +105,7 @@ class Restless(Switches, kind="test-restless"):
 
 
 def test_a_turn_in_which_nothing_happens_is_a_trial():
-    found = lamp(theory="test-restless").run().report()["agents"]["it"]
+    found = lamp(theory="test-restless-theory").run().report()["agents"]["it"]
     assert found["hypotheses"][0]["probability"] == pytest.approx(1 / (1 + 0.5**5))
 
 

@@ -24,7 +24,7 @@ OBJECTS = {
 }
 
 
-class Tally(Agent, kind="tally"):
+class Tally(Agent, kind="block-counter"):
     """Notes how it is handed a log."""
 
     def __init__(self, params, briefing):
@@ -90,7 +90,7 @@ def test_a_recorded_log_goes_in_bulk_in_whole_ticks_and_keeps_nanoseconds(write,
     ticks = [1_700_000_000_000_000_001 + row // 2 for row in range(1000)]
     log = write("time,event,value\n" + "".join(f"{tick},a,{row}\n" for row, tick in enumerate(ticks)))
     simulation = whyworlds.Simulation(
-        {"world": {"kind": "log", "path": str(log)}, "agents": {"a": {"kind": "tally"}}}
+        {"world": {"kind": "log", "path": str(log)}, "agents": {"a": {"kind": "block-counter"}}}
     )
     (tmp_path / "run").mkdir()
     whyworlds.runs.recording.record(simulation, tmp_path / "run")
