@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import TINY, Floats, Ints, Mask, runs, totals, within
-from whyworlds.agents.statistical.rhythm import period
 from whyworlds.agents.statistical.timeline import Timeline
 
 NEIGHBOURS = (8, 40, 300)
@@ -75,7 +74,7 @@ class Background:
     def _cycle(self) -> tuple[Floats, Floats, Ints] | None:
         """If the log has a cycle: cells that cover the streams, with their starts, lengths and phases."""
         timeline = self._timeline
-        length = period([timeline.tick[rows] for rows in timeline.rows])
+        length = timeline.cycle
         if not length or (width := length / PHASES / timeline.step) < max(
             timeline.duration / MOST_CELLS, 0.3
         ):

@@ -93,7 +93,32 @@ def hidden_causes(
     for cause in sorted(causes, key=lambda cause: len(cause.powers)):
         if any(other is not cause and _redundant(models, cause, other) for other in causes):
             causes.remove(cause)
+    for cause in causes:
+        for effect in sorted(models.keys() - {member for each in causes for member in each.powers}):
+            _adopt(cause, effect, models, neighbours)
     return sorted(causes, key=lambda cause: sorted(cause.powers))
+
+
+def _adopt(cause: HiddenCause, effect: int, models: Mapping[int, Intensity], neighbours: Neighbours) -> None:
+    """Take in a type that goes weakly with several effects at one moment, where triples had too few cases."""
+    linked = {member: offset.reversed() for member, offset in neighbours[effect] if member in cause.powers}
+    if len(linked) < 2 or models[effect].turbulent:
+        return
+    for a, b in (pair for member in cause.powers for pair in permutations((member, effect))):
+        if any(a in term.trigger.causes and term.power > FIRM for term in models[b].terms):
+            return
+    delays = cause.delays()
+    moments = [Offset(delays[member][1] + offset.middle, offset.slack) for member, offset in linked.items()]
+    if not all(one.near(other.middle) or other.near(one.middle) for one, other in permutations(moments, 2)):
+        return
+    powers = []
+    for member, offset in linked.items():
+        seen = Yield.within(models[effect].times, *offset.around(models[member].times))
+        powers.append(seen.mean * seen.cases / (median(cause.occurrences) * cause.power(member)))
+    if median(powers) > LEAST_POWER:
+        cause.powers[effect] = powers
+        for member, offset in linked.items():
+            cause.offsets |= {(member, effect): offset, (effect, member): offset.reversed()}
 
 
 def _together(models: Mapping[int, Intensity], one: HiddenCause, other: HiddenCause) -> bool:
@@ -136,6 +161,10 @@ def _posit(trio: list[Intensity], offsets: Offsets, closed: bool) -> HiddenCause
     terms = [(model, term) for model in trio for term in model.terms]
     # What a visible cause of all three leaves unexplained is no sign of a hidden one.
     if sum(term.support for model, term in terms if found.resembles(term, model.effect)) < 0.1 * occurrences:
+        return None
+    # Firm rules among the three, at offsets of their own, make them meet at others too.
+    firm = [(t, m.effect) for m, t in terms if t.power > FIRM and (t.trigger.causes[0], m.effect) in offsets]
+    if sum(not found.resembles(*rule) for rule in firm) > 1:
         return None
     if any(occurrences * powers[model.effect] < least * len(model.times) for model in trio):
         return None

@@ -109,14 +109,14 @@ class Search:
         """Cut off the skirts that a sharp delay has gained from a busy spell, or from another rule's peak."""
         model = self.model
         for term in [] if model.turbulent else list(model.terms):
-            spike = term.kernel.spike
+            spike = term.kernel.spike if term in model.terms else None
             if spike and (sharp := model.peak(term.trigger, spike, model.without([term]), smooth=True)):
                 terms = [sharp if other is term else other for other in model.terms]
                 swell = term.kernel.edges[0] < spike[0] / 4
                 if swell or model.best(terms) > model.likelihood - term.kernel.cost:
                     model.terms = terms
                     self._settled.add(sharp)
-                    model.fit()
+                    self.prune()
 
     def reshape(self) -> None:
         """Fit each kernel again, given all the other terms. Pieces of one peak become one term."""

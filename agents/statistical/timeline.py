@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from whyworlds.agents.statistical.arrays import Floats, Ints, Mask, totals, within
-from whyworlds.agents.statistical.rhythm import beat, grid
+from whyworlds.agents.statistical.rhythm import beat, grid, period
 from whyworlds.core.conditions import Context, Not, Range, Test
 from whyworlds.core.table import EventTable
 
@@ -134,6 +134,11 @@ class Timeline:
     def effects(self) -> list[Ints]:
         """The rows of each type that need explaining."""
         return [rows[~self.forced[rows]] for rows in self.rows]
+
+    @cached_property
+    def cycle(self) -> float | None:
+        """The length in ticks of the log's day, if it has one."""
+        return period([self.tick[rows] for rows in self.rows])
 
     def gaps(self, code: int) -> Floats:
         """Between one event of a type and the next in its stream."""

@@ -24,7 +24,15 @@ LEAST_PREVENTION = 0.25
 
 def prevents(timeline: Timeline, preventer: Preventer, effect: int) -> bool:
     holds = preventer.trigger.until == np.inf and preventer.power > LEAST_PREVENTION
-    return holds and not _same_thing(timeline, preventer.trigger, effect)
+    return holds and not _same_thing(timeline, preventer.trigger, effect) and not _daily(timeline, preventer)
+
+
+def _daily(timeline: Timeline, preventer: Preventer) -> bool:
+    """Whether its window is just a part of the day, as the hours after breakfast are."""
+    if not timeline.cycle or (preventer.high - preventer.low) * timeline.step < timeline.cycle / 4:
+        return False
+    phases = timeline.tick[preventer.trigger.rows(timeline)] / timeline.cycle
+    return bool(abs(np.exp(2j * np.pi * phases).mean()) > 0.7)
 
 
 class Verdict:
