@@ -73,11 +73,12 @@ class Chance:
         return False
 
     def unremarkable(self, link: Link, causes: int, reached: Flags) -> bool:
-        """Whether, in a busy world, so many `causes` would often precede as many effects by chance."""
+        """Whether so many `causes` would often precede as many effects by chance."""
         width = link.high - link.low + self.timeline.step
         expected = len(reached) * causes * width / self.timeline.duration
         odds = surprise(int(reached.sum()), len(reached), expected) if expected > ODDS else inf
-        return bool(odds < ODDS) and not self.quiet(link)
+        # A new law reaches only the latest.
+        return bool(odds < ODDS and not reached[-self._least :].all())
 
     def quiet(self, link: Link) -> bool:
         return all(2 * link.delay < self.calm(cause) for cause in link.causes)

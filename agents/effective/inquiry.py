@@ -119,9 +119,9 @@ class Inquiry:
             return False
         # Most links only echo the account so far, and meet what it leaves unexplained by chance.
         reached = trial.reaches[self._unexplained]
-        if not reached.any() or self._evidence.chance.unremarkable(trial.link, len(trial.rows), reached):
+        if not reached.any() or trial.farfetched:
             return False
-        if trial.farfetched:
+        if self._evidence.chance.unremarkable(trial.link, len(trial.rows), reached) and trial.contradicted:
             return False
         return not trial.scheduled or (trusting and bool(trial.worked.all() or trial.reaches.all()))
 

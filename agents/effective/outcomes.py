@@ -96,10 +96,16 @@ class Outcomes:
             return False
         # A state is often set on the way to something else, and then only seems to bring it about.
         setting = not self._timeline.memory.sets.keys().isdisjoint(causes)
-        if verdict.gain < STRAINED or (setting and verdict.since is None):
+        if verdict.gain < STRAINED or (setting and not self._took_over(verdict)):
             return True
         instances = self.link, self.rows, self.worked
         return self._chance.scattered(*instances) or (verdict.gain < 0 and self._chance.rivalled(*instances))
+
+    def _took_over(self, verdict: Verdict) -> bool:
+        """Whether the link came to hold, and has explained every occurrence of the effect since."""
+        if verdict.since is None:
+            return False
+        return bool(self.reaches[self._timeline.tick[self._effects] >= verdict.since].all())
 
     def _credited(self, verdict: Verdict, rows: Ints) -> Flags:
         credited = self._timeline.tick[rows] >= (-inf if verdict.since is None else verdict.since)

@@ -93,7 +93,9 @@ def _heralded(timeline: Timeline, labels: Sequence[str], causes: set[str]) -> se
 def _on_time(timeline: Timeline, rows: Ints) -> Iterator[tuple[Ints, list[set[str]]]]:
     """For each delay after which these events are always followed by something: those due, and what came."""
     rows = rows[timeline.tick[rows] < timeline.tick[-1]][-2 * SAMPLE :]
-    for lag in np.unique(timeline.after(rows[:1], FOLLOWERS)[1]).tolist():
+    lags, gaps = np.unique(timeline.after(rows[:1], FOLLOWERS)[1]), timeline.gaps(rows)
+    # A scene that has been set again is no longer the scene of what follows.
+    for lag in (lags[lags <= gaps.min()] if len(gaps) else lags).tolist():
         slack = int(timeline.slack(lag))
         due = rows[timeline.tick[rows] + lag <= timeline.tick[-1]]
         if len(due) >= max(2, len(rows) / 2) and timeline.between(due, lag - slack, lag + slack).all():

@@ -126,6 +126,12 @@ class Trial(Outcomes):
         self.searched = hearing.searched
         return verdict and self._found(verdict)
 
+    @cached_property
+    def contradicted(self) -> bool:
+        """Whether the link has lately both worked and failed in the very same states."""
+        worked = sum(1 << index for index in np.flatnonzero(self.worked[-RECENT:]).tolist())
+        return any(0 < group & worked < group for group in self._evidence.table(self.rows[-RECENT:]).alike)
+
     def apart_from(self, explained: Ints) -> Finding | None:
         """The finding from the instances after which no other cause gave the effect anyway."""
         masked = np.isin(self._answers, explained)
