@@ -1,5 +1,8 @@
 """The command line. Each module of `commands` is a thin shell over the Python function of its name."""
 
+import atexit
+import gc
+import os
 import pkgutil
 import signal
 import sys
@@ -35,9 +38,19 @@ def _whyworlds(
     """A laboratory for causal learning. Start with: whyworlds list"""
 
 
+def _own_the_process() -> None:
+    # A polite kill then clears away half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Searching the libraries for cycles, and starting threads that small arrays never use, is a quarter
+    # of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def main(args: list[str] | None = None) -> None:
-    if args is None:  # the process is ours, so let a polite kill clear away half-written files
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if args is None:
+        _own_the_process()
     try:
         app(args, prog_name="whyworlds")
     except (InputError, RunError) as error:
