@@ -95,30 +95,36 @@ def hidden_causes(
             causes.remove(cause)
     for cause in causes:
         for effect in sorted(models.keys() - {member for each in causes for member in each.powers}):
-            _adopt(cause, effect, models, neighbours)
+            if visible.isdisjoint(product(cause.powers, [effect])):
+                _adopt(cause, effect, models, neighbours)
     return sorted(causes, key=lambda cause: sorted(cause.powers))
 
 
 def _adopt(cause: HiddenCause, effect: int, models: Mapping[int, Intensity], neighbours: Neighbours) -> None:
-    """Take in a type that goes weakly with several effects at one moment, where triples had too few cases."""
-    linked = {member: offset.reversed() for member, offset in neighbours[effect] if member in cause.powers}
-    if len(linked) < 2 or models[effect].turbulent:
+    """Take in a type that goes with one effect mostly when others come too. Triples can miss it."""
+    member, link = next(((m, offset) for m, offset in neighbours[effect] if m in cause.powers), (0, None))
+    firm = [
+        term
+        for other in cause.powers
+        for a, b in permutations((other, effect))
+        for term in models[b].terms
+        if term.trigger.causes == (a,) and term.power > FIRM
+    ]
+    if link is None or len(firm) > 1 or models[effect].turbulent:
         return
-    for a, b in (pair for member in cause.powers for pair in permutations((member, effect))):
-        if any(a in term.trigger.causes and term.power > FIRM for term in models[b].terms):
-            return
-    delays = cause.delays()
-    moments = [Offset(delays[member][1] + offset.middle, offset.slack) for member, offset in linked.items()]
-    if not all(one.near(other.middle) or other.near(one.middle) for one, other in permutations(moments, 2)):
-        return
-    powers = []
-    for member, offset in linked.items():
-        seen = Yield.within(models[effect].times, *offset.around(models[member].times))
-        powers.append(seen.mean * seen.cases / (median(cause.occurrences) * cause.power(member)))
-    if median(powers) > LEAST_POWER:
-        cause.powers[effect] = powers
-        for member, offset in linked.items():
-            cause.offsets |= {(member, effect): offset, (effect, member): offset.reversed()}
+    times, offset = models[member].times, link.reversed()
+    attended: Mask = np.zeros(len(times), bool)
+    for (a, b), usual in cause.offsets.items():
+        if a == member:
+            attended |= count_between(models[b].times, *usual.around(times)) > 0
+    both, alone = (
+        Yield.within(models[effect].times, *offset.around(times[at])) for at in (attended, ~attended)
+    )
+    plain = both.mean - alone.mean > PLAIN * (both.variance + alone.variance) ** 0.5
+    if plain and both.mean > max(LEAST_POWER, 1.5 * alone.mean):
+        excess = both.mean * both.cases + alone.mean * alone.cases
+        cause.powers[effect] = [excess / (median(cause.occurrences) * cause.power(member))]
+        cause.offsets |= {(member, effect): offset, (effect, member): link}
 
 
 def _together(models: Mapping[int, Intensity], one: HiddenCause, other: HiddenCause) -> bool:

@@ -140,7 +140,7 @@ class Intensity:
         _, events, lags = self.lags(trigger, rows, *span)
         if not len(lags):
             return None
-        seen = Lags(lags, events, rest, len(rows), span)
+        seen = Lags(lags, events, rest, len(rows), span, len(rest) / self.timeline.duration)
         fits = [seen.histogram(seen.core(np.minimum(self.base / rest, 1)[events]))]
         if smooth and fits[0][1] > FAINT * len(rows) and fits[0][0].edges[-1] - fits[0][0].edges[0] > 4:
             laws = (gamma, exponential if fits[0][0].prompt else lognormal)

@@ -48,6 +48,8 @@ class Kernel:
     parameters: int
     decays: bool = False
     """Whether it was fitted as a decay from lag zero."""
+    exact: bool = False
+    """Whether its lags differ by rounding alone. They then count as one lag, as ties do."""
 
     @classmethod
     def of_decays(cls, scales: Floats, weights: Floats, start: float) -> Self:
@@ -76,11 +78,6 @@ class Kernel:
         return self.decays or self.core[0] < 0.2 * self.core[1]
 
     @property
-    def exact(self) -> bool:
-        """Whether its delays differ by rounding alone."""
-        return bool(self.edges[0] >= FINE and self.edges[-1] - self.edges[0] <= 3)
-
-    @property
     def spike(self) -> Window | None:
         """A range well clear of lag zero that holds most delays, if it is a small part of the whole."""
         shares = np.linspace(0, 0.5, 21)
@@ -98,7 +95,7 @@ class Kernel:
         return bool(late > 15 * (early + 1))
 
     def density(self, lags: Floats) -> Floats:
-        heights = np.concatenate([[0], self.mass / np.diff(self.edges), [0]])
+        heights = np.concatenate([[0], self.mass / (1 if self.exact else np.diff(self.edges)), [0]])
         return np.asarray(heights[self.edges.searchsorted(lags, "right")])
 
     def before(self, lags: Floats) -> Floats:
@@ -125,6 +122,8 @@ class Lags:
     """Each effect's intensity from all else."""
     causes: int
     span: Window
+    usual: float = np.inf
+    """The effect's mean rate."""
 
     def core(self, weights: Floats) -> Window:
         """The window in which the weighted lags are most crowded, found by zooming in on it."""
@@ -148,11 +147,14 @@ class Lags:
     def histogram(self, core: Window) -> tuple[Kernel, float]:
         """A kernel of any shape around `core`, and the number of events that it explains."""
         low, high = core
-        # All exact delays get one width, or a relative whose lags happened to round alike would fit better.
-        if exact := low > FINE and high - low <= 2 and self.span[0] < low and low + 2 <= self.span[1]:
-            core = low, high = low - 1, low + 2
+        if low > FINE and high - low <= 2:
+            # Or else a relative whose lags happened to round alike would fit better than the true cause.
+            count = float((abs(self.lags - low) <= 1).sum())
+            if count > 100 * self.usual * self.causes and (abs(self.lags - low) <= 4).sum() < 1.05 * count:
+                edges = np.array([low - 1, low + 2])
+                return Kernel(edges, np.ones(1), (low - 1, low + 2), 1, exact=True), count
         inside = np.sort(self.lags[(self.lags >= low) & (self.lags < high)])
-        parts = 1 if exact else int(min(max(len(inside) ** 0.5 / 4, 1), 6))
+        parts = int(min(max(len(inside) ** 0.5 / 4, 1), 6))
         flanks = np.ceil(_FLANKS * (high - low))
         inner = inside[np.arange(1, parts) * len(inside) // parts]
         edges = np.unique(np.concatenate([low - flanks, core, inner, high + flanks]).clip(*self.span))

@@ -67,7 +67,8 @@ class Prevention:
             yield profile.draw((np.arange(size) + scattered(size)) / size), np.ones(size)
         for term, size in zip(model.terms, sizes[len(model.profiles) :], strict=True):
             triggers = (np.arange(0.5, size) * len(term.rows) / max(size, 1)).astype(np.int64)
-            lags = term.kernel.quantile(scattered(size))
+            # An exact rule's ghost must not come a step after a sibling that shares its event's tick.
+            lags = term.kernel.quantile(scattered(size) * (not term.kernel.exact))
             weights = np.ones(size) if term.kernel.scale_free else self._unspent(term, triggers, lags)
             yield model.timeline.time[term.rows[triggers]] + lags, weights
 

@@ -22,8 +22,8 @@ class Refinement:
     def __init__(self, search: Search) -> None:
         self._search, self._model = search, search.model
         self._barred = {search.model.effect, *search.forbidden}
-        causes = dict.fromkeys(lead.cause for lead in search.leads if lead.cause not in self._barred)
-        self._partners = list(causes)[:MOST_PARTNERS]
+        self._leads = [*dict.fromkeys(lead.cause for lead in search.leads if lead.cause not in self._barred)]
+        self._partners = self._leads[:MOST_PARTNERS]
 
     def run(self, coincidences: Coincidences) -> None:
         search, model = self._search, self._model
@@ -111,7 +111,8 @@ class Refinement:
     def _complete(self, term: Term, within: float) -> None:
         """A weak rule with a loose delay may cover both orders of a conjunction, and hide the other cause."""
         model = self._model
-        for partner in self._partners:
+        taken = {cause for other in model.terms for cause in other.trigger.causes}
+        for partner in sorted(self._leads, key=taken.__contains__)[:MOST_PARTNERS]:
             causes, kernel = term.trigger.causes, term.kernel
             weak = term.power < WEAK or len(causes) > 1
             if not weak or term not in model.terms or len(causes) == MOST_CAUSES or model.effect in causes:

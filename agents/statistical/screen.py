@@ -73,12 +73,10 @@ class Screen:
         effects = np.flatnonzero(seen)
         scores, bounds = [], []
         for (width, bins), (counts, exposure, size) in zip(self._tiers.items(), histograms, strict=True):
-            bounds.append(_windows(bins)[0] * width)
-            scores.append(_scores(counts[effects].astype(np.float32), exposure, size))
-            # Two bursts that fall some way apart by chance are one coincidence, however many pairs they make.
-            clumps = self._clumps[width]
-            scores[-1][:, bounds[-1][0] > 0] /= clumps[cause] * clumps[effects, None]
-        score, (low, high) = np.hstack(scores), np.hstack(bounds)
+            bounds.append(_windows(bins) * width)
+            clumps = self._clumps[width][cause] * self._clumps[width][effects]
+            scores.append(_scores(counts[effects].T, exposure, size, clumps))
+        score, (low, high) = np.vstack(scores).T, np.hstack(bounds)
         shortfall = -score[:, low == 0].min(axis=1, initial=0)
         shortfall = np.maximum(shortfall, -score.min(axis=1, initial=0) - 4)
         for row in np.flatnonzero(shortfall > 3.5):
@@ -148,38 +146,41 @@ def _clump(times: Floats, width: float) -> float:
     return max(float(1 + near - (wider - near) / 8), 1)
 
 
-def _scores(counts: Singles, exposure: Floats, causes: int) -> Singles:
-    """For each effect and window, the log-likelihood ratio of an excess, or minus that of a shortfall."""
-    (low, high), members = _windows(counts.shape[1])
-    share = exposure.astype(np.float32) @ members / max(float(exposure.sum()), TINY)
-    seen, sums = counts @ members, counts.sum(axis=1)
+def _scores(counts: Ints, exposure: Floats, causes: int, clumps: Floats) -> Singles:
+    """For each window and effect, the log-likelihood ratio of an excess, or minus that of a shortfall."""
+    low, high = _windows(len(counts))
+    watched = np.append(0, exposure.cumsum())
+    share = ((watched[high] - watched[low]) / max(float(watched[-1]), TINY)).astype(np.float32)
+    running = np.zeros((len(counts) + 1, counts.shape[1]), np.float32)
+    running[1:] = counts.cumsum(axis=0)
+    seen, sums = running[high] - running[low], running[-1]
     # Each pair is its own baseline, so a stream in which both are common is no lead.
-    due = sums[:, None] * share
-    bars = np.where(low == 0, np.float32(3), np.float32(7))
-    effect, window = np.divmod(np.flatnonzero(np.square(seen - due) > bars * due + 0.5), len(low))
-    telling = due[effect, window] <= WIDEST * causes
-    effect, window = effect[telling], window[telling]
-    scores, seen, due = np.zeros_like(seen), seen[effect, window], due[effect, window]
-    if len(counts) >= CROWD:
+    due = share[:, None] * sums
+    bars = np.where(low == 0, np.float32(3), np.float32(7))[:, None]
+    window, effect = np.divmod(np.flatnonzero(np.square(seen - due) > bars * due + 0.5), len(sums))
+    telling = due[window, effect] <= WIDEST * causes
+    window, effect = window[telling], effect[telling]
+    scores, seen, due = np.zeros_like(seen), seen[window, effect], due[window, effect]
+    if len(sums) >= CROWD:
         # Nor is a rise or fall that all the other types share, as they do by day and night.
-        others = ((counts.sum(axis=0) @ members)[window] - seen) / np.maximum(sums.sum() - sums[effect], 1)
+        crowd = running.sum(axis=1)
+        others = ((crowd[high] - crowd[low])[window] - seen) / np.maximum(crowd[-1] - sums[effect], 1)
         due = np.clip(
             others * sums[effect], np.where(seen > due, due, due / 2), np.where(seen > due, 2 * due, due)
         )
     # Nor is the tail of an earlier peak.
-    running = np.pad(counts, ((0, 0), (1, 0))).cumsum(axis=1)
-    before = running[effect, low[window]] - running[effect, (2 * low - high).clip(0)[window]]
+    before = running[low[window], effect] - running[(2 * low - high).clip(0)[window], effect]
     due = np.where(seen > due, np.maximum(due, np.minimum(before - 2 * np.sqrt(before), seen)), due)
-    scores[effect, window] = surprise(seen, due) / np.maximum(1 - share[window], 0.5)
+    # Two bursts that fall some way apart by chance are one coincidence, however many pairs they make.
+    repeats = np.where(low[window] > 0, clumps[effect], 1)
+    scores[window, effect] = surprise(seen, due) / np.maximum(1 - share[window], 0.5) / repeats
     return scores
 
 
 @cache
-def _windows(bins: int) -> tuple[Ints, Singles]:
-    """Half-overlapping windows of every doubling width, and the bins in each."""
+def _windows(bins: int) -> Ints:
+    """The first and the last edge of half-overlapping windows of every doubling width."""
     sizes = [size for size in (1, 2, 4, 8, 16, 32) if size <= bins / 2]
-    low, high = np.array(
+    return np.array(
         [(start, start + size) for size in sizes for start in range(0, bins - size + 1, max(size // 2, 1))]
     ).T
-    index = np.arange(bins)[:, None]
-    return np.array([low, high]), ((index >= low) & (index < high)).astype(np.float32)

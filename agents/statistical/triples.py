@@ -97,12 +97,16 @@ class Patterns:
         x, y, both = self.x, self.y, self.both
         if min(x.mean, y.mean) < 0.1 * both.mean and max(x.mean, y.mean) > 0.65 * both.mean:
             return True  # one of them is all that it takes, give or take slow changes in its power
-        surplus = both.mean - x.mean - y.mean
-        if abs(surplus) > max(PLAIN * (x.variance + y.variance + both.variance) ** 0.5, 0.1):
+        surplus, error = both.mean - x.mean - y.mean, (x.variance + y.variance + both.variance) ** 0.5
+        if abs(surplus) > max(PLAIN * error, 0.1):
             return False
         # Two visible causes would sometimes both succeed; a hidden one has each effect once.
         twice = 2 * x.mean * y.mean
         noise = self.doubles.variance + 4 * (x.mean**2 * y.variance + y.mean**2 * x.variance)
+        # In a small log neither sign is plain, but the two together can be.
+        lack = min((twice - self.doubles.mean) / noise**0.5, 2)
+        if surplus > max(0.12, 1.5 * error) and surplus / error + lack > PLAIN + 0.3:
+            return False
         return not (twice - self.doubles.mean > max(2.5 * noise**0.5, twice / 2) and twice > 0.05)
 
 
