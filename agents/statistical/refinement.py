@@ -111,11 +111,15 @@ class Refinement:
     def _complete(self, term: Term, within: float) -> None:
         """A weak rule with a loose delay may cover both orders of a conjunction, and hide the other cause."""
         model = self._model
-        taken = {cause for other in model.terms for cause in other.trigger.causes}
-        for partner in sorted(self._leads, key=taken.__contains__)[:MOST_PARTNERS]:
+        if term not in model.terms or (term.power > WEAK and len(term.trigger.causes) == 1):
+            return
+        taken = {cause for other in model.terms for cause in other.trigger.causes} | self._barred
+        credit = term.rate / model.rate
+        before = model.timeline.forerunners(model.timeline.effects[model.effect], credit - credit.mean())
+        nearby = [code for code in np.argsort(-before, kind="stable").tolist() if code not in taken][:1]
+        for partner in dict.fromkeys([*sorted(self._leads, key=taken.__contains__)[:MOST_PARTNERS], *nearby]):
             causes, kernel = term.trigger.causes, term.kernel
-            weak = term.power < WEAK or len(causes) > 1
-            if not weak or term not in model.terms or len(causes) == MOST_CAUSES or model.effect in causes:
+            if term not in model.terms or len(causes) == MOST_CAUSES or model.effect in causes:
                 return
             if partner not in causes:
                 joint = tuple(sorted((*causes, partner)))

@@ -11,6 +11,7 @@ from whyworlds.agents.statistical.intensity import FAINT, Intensity, Term, Trigg
 from whyworlds.agents.statistical.kernel import Window
 from whyworlds.agents.statistical.mixture import maximise
 from whyworlds.agents.statistical.screen import Lead
+from whyworlds.agents.statistical.terms import adjoin, covers, likeliest
 
 MOST_LEADS = 32
 MOST_PAIRS, PAIR_BUDGET = 12, 120_000
@@ -21,6 +22,7 @@ RIVAL = 0.4
 SPENT = 1.3
 """In standard errors."""
 LOOSE = 0.4
+"""A delay is loose if its windows hold this share of the effect's events."""
 FIRM = 0.25
 """A delayed peak with this power needs no comparison with a decay."""
 
@@ -54,7 +56,7 @@ class Search:
         """Let in every lead that gains something, so that rivals compete on equal terms, and then prune."""
         model, fresh = self.model, list[Term]()
         for lead in leads:
-            if not any(_covers(term, lead) for term in (*model.terms, *fresh)):
+            if not any(covers(term, lead) for term in (*model.terms, *fresh)):
                 offer = self._offer(lead)
                 if offer and (self._margin(offer, self._gain(offer)) > 0 or self._unmet(lead.cause, fresh)):
                     fresh.append(offer)
@@ -87,7 +89,7 @@ class Search:
             found = [peak := self.peak(trigger, lead.low, lead.high, rate, from_zero=lead is first)]
             if peak.kernel.prompt or (not lead.low and peak.power < FIRM) if peak else not lead.low:
                 found.append(self._decay(trigger, lead.high, rate))
-            self._offers[lead] = _likeliest(found, rate)
+            self._offers[lead] = likeliest(found, rate)
         offer = self._offers[lead]
         if not offer or (offer.kernel.prompt and lead.cause in self.later):
             return None
@@ -122,7 +124,7 @@ class Search:
         """Fit each kernel again, given all the other terms. Pieces of one peak become one term."""
         model = self.model
         for term in list(model.terms):
-            pieces = [other for other in model.terms if _adjoin(term, other)]
+            pieces = [other for other in model.terms if adjoin(term, other)]
             if term in model.terms and (len(pieces) > 1 or term not in self._settled):
                 fresh = self.refit(pieces, term.trigger)
                 if fresh and (fresh is term or fresh.kernel.decays or model.turbulent):
@@ -161,7 +163,7 @@ class Search:
         if trigger == terms[0].trigger and len(terms) == 1:
             found.append(terms[0])
         others = [term for term in model.terms if term not in terms]
-        fresh = _likeliest(found, rest)
+        fresh = likeliest(found, rest)
         if fresh and fresh.kernel.decays and found[0] and not found[0].kernel.prompt:
             # A decay can also stand in for a burst that the effect sets off, until the other terms make way.
             fresh = max(fresh, found[0], key=lambda term: model.best([*others, term]) - term.kernel.cost)
@@ -240,27 +242,3 @@ class Search:
         _, events, lags = model.lags(term.trigger, term.rows[sample(len(term.rows), 4000)], start, high)
         weights = np.where(lags >= low, 1 / (high - low), -1 / (low - start)) / model.without([term])[events]
         return bool(weights.sum() > 3.5 * np.sqrt(weights @ weights + TINY**2))
-
-
-def _likeliest(terms: Sequence[Term | None], rest: Floats) -> Term | None:
-    return max(filter(None, terms), key=lambda term: term.gain(rest) - term.kernel.cost, default=None)
-
-
-def _covers(term: Term, lead: Lead) -> bool:
-    """Whether a term is what a lead points to. One that has been narrowed leaves room for another."""
-    if term.trigger.causes != (lead.cause,) or not term.trigger.plain:
-        return False
-    if term.kernel.decays:
-        return not lead.low
-    # A window far wider than the peak in it may hold a second.
-    low, high = term.kernel.edges[[0, -1]]
-    return bool(low < lead.high and lead.low < high and lead.high - lead.low < 4 * (high - low + 1))
-
-
-def _adjoin(a: Term, b: Term) -> bool:
-    (low, high), (start, stop) = a.kernel.central(0.99), b.kernel.central(0.99)
-    alike = a.trigger == b.trigger and a.kernel.decays == b.kernel.decays
-    narrow, wide = sorted((high - low + 1, stop - start + 1))
-    if wide > 10 * narrow and any(t.kernel.prompt and t.kernel.central(0.99)[1] >= wide / 2 for t in (a, b)):
-        return False  # a sharp peak would be lost in a swell that starts at once
-    return alike and max(low, start) - min(high, stop) <= min(high - low, stop - start) / 2 + 1
