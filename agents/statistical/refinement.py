@@ -118,14 +118,26 @@ class Refinement:
         before = model.timeline.forerunners(model.timeline.effects[model.effect], credit - credit.mean())
         nearby = [code for code in np.argsort(-before, kind="stable").tolist() if code not in taken][:1]
         for partner in dict.fromkeys([*sorted(self._leads, key=taken.__contains__)[:MOST_PARTNERS], *nearby]):
-            causes, kernel = term.trigger.causes, term.kernel
+            causes, window = term.trigger.causes, term.trigger.within or within
             if term not in model.terms or len(causes) == MOST_CAUSES or model.effect in causes:
                 return
-            if partner not in causes:
-                joint = tuple(sorted((*causes, partner)))
-                trigger = replace(term.trigger, causes=joint, within=term.trigger.within or within)
-                bar = model.likelihood + log(len(model.timeline.labels)) + WORTHWHILE - kernel.cost
-                term = self._attempt([term], trigger, kernel.central(0.9)[1] + 1, bar) or term
+            longest = term.kernel.central(0.9)[1] + 1
+            if partner not in causes and self._attends(term, partner, longest + window):
+                trigger = replace(term.trigger, causes=tuple(sorted((*causes, partner))), within=window)
+                # A partner that always comes first, as a cause's own cause may, changes nothing.
+                if np.isin(term.rows, trigger.rows(model.timeline)).mean() > 0.9:
+                    continue
+                bar = model.likelihood + log(len(model.timeline.labels)) + WORTHWHILE - term.kernel.cost
+                term = self._attempt([term], trigger, longest, bar) or term
+
+    def _attends(self, term: Term, partner: int, reach: float) -> bool:
+        """Whether a type comes before most of a term's effects, and less often when its triggers fail."""
+        model, timeline = self._model, self._model.timeline
+        credit = term.rate / model.rate
+        worked = credit @ (timeline.age(partner, model.times) <= reach) / credit.sum()
+        tried = (timeline.age(partner, timeline.time[term.rows] + term.kernel.mean) <= reach).mean()
+        # Two causes that have met may seldom lack a third, so the fit alone decides there.
+        return bool(worked > 0.6 and (worked > tried + 0.08 or len(term.trigger.causes) > 1))
 
     def _swap(self, term: Term) -> None:
         """A conjunction may have been built on a relative of a true cause, or have one cause too many."""

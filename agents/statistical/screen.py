@@ -106,7 +106,7 @@ class Screen:
         budget, cells = max(BUDGET / max(types, 25), LEAST_BUDGET), types * bins / CELLS_A_PAIR
         compact = timeline.closes[-1] * types < min(width * MOST_CELLS, width * 64 * len(self._time))
         # Among clusters, more cases only sharpen the chance meetings of one cluster with another.
-        coarse = compact and not self._clustered and len(rows) * ahead > 2 * budget and 4 * cells < ahead
+        coarse = compact and not self._clustered and len(rows) * ahead > 4 * budget and 4 * cells < ahead
         rows = rows[sample(len(rows), int(budget / ((cells if coarse else ahead) + 8)) + 1)]
         times = timeline.time[rows]
         counts = self._by_cells(times, width, bins) if coarse else self._by_pairs(times, width, bins)
@@ -130,7 +130,8 @@ class Screen:
         if width not in self._cells:
             shape = int(self._timeline.closes[-1] / width) + bins + 2, len(self._timeline.labels)
             self._cells[width] = np.zeros(shape, np.uint16)
-            np.add.at(self._cells[width], ((self._time / width).astype(np.int64), self._type), 1)
+            places = (self._time / width).astype(np.int64) * shape[1] + self._type
+            np.add.at(self._cells[width].reshape(-1), places, np.uint16(1))
         ahead = sliding_window_view(self._cells[width], bins, axis=0).swapaxes(1, 2)
         counts: Ints = ahead[np.rint(times / width).astype(np.int64)].sum(0, np.uint32).T.astype(np.int64)
         counts[:, :1] = self._by_pairs(times, width, 1)  # or what came just before would seem to follow
@@ -174,7 +175,7 @@ def _scores(counts: Ints, exposure: Floats, causes: int, clumps: Floats) -> Sing
     # Two bursts that fall some way apart by chance are one coincidence, however many pairs they make.
     repeats = np.where(low[window] > 0, clumps[effect], 1)
     scores[window, effect] = surprise(seen, due) / np.maximum(1 - share[window], 0.5) / repeats
-    return scores
+    return np.asarray(scores)
 
 
 @cache
