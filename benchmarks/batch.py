@@ -90,7 +90,7 @@ def with_whyworlds(world, runs, workers):
 def with_mesa(_, runs, workers):
     import multiprocessing
 
-    import mesa
+    import mesa.batchrunner
 
     global Observer, Lamp  # Mesa's workers find the model by name
 
@@ -121,7 +121,7 @@ def with_mesa(_, runs, workers):
             self.datacollector.collect(self)
             self.running = False
 
-    multiprocessing.set_start_method("fork", force=True)  # its fastest
+    mesa.batchrunner.Pool = multiprocessing.get_context("fork").Pool  # faster than the spawning it asks for
     started = time.perf_counter()
     rows = mesa.batch_run(
         Lamp,
