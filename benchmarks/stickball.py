@@ -18,6 +18,7 @@ All times are CPU times. `--full` has more runs, and adds the calibrations with 
 parameters; the last is slow.
 """
 
+import gc
 from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import product
@@ -71,6 +72,7 @@ def update() -> None:
     graphs = list(agent.theory.hypotheses())
     engines = {lift: [pgmpy_engine(graph.edges, lift, *laws) for graph in graphs] for lift in (None, *balls)}
 
+    gc.freeze()  # or a collection on either side would search all of pgmpy's imports and networks
     start, theirs = process_time(), [np.full(len(graphs), 1 / len(graphs))]
     for events in ticks:
         lifted = next((event.name for event in events if event.forced), None)
