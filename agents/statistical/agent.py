@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
+from threadpoolctl import threadpool_limits
 
 from whyworlds.agents.statistical.discovery import Discovery
 from whyworlds.agents.statistical.findings import Finding, Findings, Rates
@@ -92,7 +93,8 @@ class Statistical(Agent, kind="statistical"):
     def _discover(self, table: EventTable) -> Findings:
         if not census(table):
             return Findings()
-        return Discovery(Timeline(table), self.params.require, self.params.forbid).findings()
+        with threadpool_limits(1, "blas"):  # on thousands of small products, threads cost more than they save
+            return Discovery(Timeline(table), self.params.require, self.params.forbid).findings()
 
     def _of_rare_causes(self, recent: EventTable, found: Sequence[Finding]) -> list[Finding]:
         """The rules that only the surroundings of a rare type, gathered over the whole log, can show."""
