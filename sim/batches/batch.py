@@ -16,7 +16,7 @@ from whyworlds.batches.result import Batch
 from whyworlds.batches.store import Store, disk_errors
 from whyworlds.core.errors import InputError
 from whyworlds.core.params import listed
-from whyworlds.loading.plugins import Plugins
+from whyworlds.loading.plugins import Plugins, plugin_files
 from whyworlds.loading.scenario import Loadable, load
 from whyworlds.loading.source import Changes, as_mapping, dump
 from whyworlds.loading.sweep import Sweep
@@ -49,7 +49,7 @@ def batch(
         raise InputError("--workers and --scheduler exclude each other", "A cluster brings its own workers.")
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"{workers} is out of range", f"Give 1 to {MAX_WORKERS:,}.", where="--workers")
-    files = [Path(each) for each in ([plugins] if isinstance(plugins, str | PathLike) else plugins)]
+    files = plugin_files(plugins)
     changes = as_mapping(set)
     loaded = load(scenario, set=changes if seed is None else {**changes, "seed": seed}, plugins=files)
     plan = combined(

@@ -15,10 +15,14 @@ Plugins = Iterable[str | PathLike[str]]
 _loaded: dict[Path, bytes] = {}
 
 
+def plugin_files(plugins: Plugins) -> list[Path]:
+    return [Path(each) for each in ([plugins] if isinstance(plugins, str | PathLike) else plugins)]
+
+
 def plug_in(plugins: Plugins) -> None:
     """A file runs once, and again whenever it has been edited, as it may be beside a notebook."""
-    for plugin in [plugins] if isinstance(plugins, str | PathLike) else plugins:
-        path = Path(plugin).resolve()
+    for plugin in plugin_files(plugins):
+        path = plugin.resolve()
         try:
             text = path.read_bytes()
         except OSError:
